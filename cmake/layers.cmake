@@ -1,0 +1,54 @@
+# The library is built as a stack of layers, one a folder. A layer sees the headers of the layers
+# declared before it and no others, so an include that points the wrong way does not compile.
+
+set(lacuna_layers "")
+
+# Gives one of the project's own targets its language level, warnings and sanitizers.
+function(lacuna_compile_options target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -fno-semantic-interposition
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> # GCC 12 reports overlaps inside std::string
+    $<$<BOOL:${LACUNA_WERROR}>:-Werror>)
+  # These let the loops of <lacuna/compute/simd.h> vectorise. They change no result.
+  target_compile_options(${target} PUBLIC -fopenmp-simd -fno-math-errno -fno-trapping-math)
+  if(LACUNA_SANITIZE)
+    target_compile_options(${target} PRIVATE
+      -fsanitize=${LACUNA_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PUBLIC -fsanitize=${LACUNA_SANITIZE})
+  endif()
+endfunction()
+
+# lacuna_layer(FOLDER [USES library...]) compiles FOLDER, whose headers read <lacuna/NAME/...>.
+function(lacuna_layer folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" USES)
+  cmake_path(GET folder FILENAME name)
+  set(target lacuna_${name})
+  set(include_root ${PROJECT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${include_root}/lacuna)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${include_root}/lacuna/${name} SYMBOLIC)
+
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS
+       ${PROJECT_SOURCE_DIR}/${folder}/*.cpp ${PROJECT_SOURCE_DIR}/${folder}/*.h)
+  if(NOT sources)
+    return()
+  endif()
+  add_library(${target} OBJECT ${sources})
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
+  lacuna_compile_options(${target})
+  target_include_directories(${target} PUBLIC ${include_root})
+  target_link_libraries(${target} PUBLIC ${lacuna_layers} PRIVATE fmt::fmt ${arg_USES})
+  # A layer with optional parts or generated files describes them itself.
+  include(${PROJECT_SOURCE_DIR}/${folder}/layer.cmake OPTIONAL)
+  set(lacuna_layers ${lacuna_layers} ${target} PARENT_SCOPE)
+endfunction()
+
+# Joins the layers into lacuna::lacuna.
+function(lacuna_library)
+  add_library(lacuna STATIC)
+  add_library(lacuna::lacuna ALIAS lacuna)
+  lacuna_compile_options(lacuna)
+  target_link_libraries(lacuna PUBLIC ${lacuna_layers} Eigen3::Eigen)
+  target_compile_definitions(lacuna INTERFACE EIGEN_DONT_PARALLELIZE)
+endfunction()

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <lacuna/core/error.h>
+#include <lacuna/core/options.h>
+#include <lacuna/core/text.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace lacuna {
+
+/// The plug-ins of one kind, by the name that a config gives as `type`.
+template <class Interface>
+class Registry {
+ public:
+  /// Reads the plug-in's options and makes it. It must accept empty options: that is how the
+  /// catalogue learns them.
+  using Factory = std::function<std::unique_ptr<Interface>(Options&)>;
+
+  struct Entry {
+    std::string name;
+    std::string summary;
+    Factory make;
+  };
+
+  /// `kind` is what messages call a plug-in, such as "optimizer".
+  explicit Registry(std::string kind) : kind_(std::move(kind)) {}
+
+  void add(std::string name, std::string summary, Factory make) {
+    if (find(name) != nullptr) {
+      throw InputError("the " + kind_ + " " + quote(name) + " is already registered");
+    }
+    entries_.push_back({std::move(name), std::move(summary), std::move(make)});
+  }
+
+  /// Registers a class that is constructed from `Options&`.
+  template <class Plugin>
+  void add(std::string name, std::string summary) {
+    add(std::move(name), std::move(summary),
+        [](Options& options) { return std::make_unique<Plugin>(options); });
+  }
+
+  /// Makes the plug-in that `options` names under `type`.
+  std::unique_ptr<Interface> create(Options options) const {
+    const auto name = options.optional_text("type", "which " + kind_);
+    if (!name) options.fail_missing("type", suggest("", names()));
+    const Entry* entry = find(*name);
+    if (entry == nullptr) {
+      options.fail("type",
+                   "unknown " + kind_ + " " + quote(*name) + "; " + suggest(*name, names()));
+    }
+    return entry->make(options);
+  }
+
+  const std::string& kind() const { return kind_; }
+  const std::vector<Entry>& entries() const { return entries_; }
+
+  std::vector<std::string> names() const {
+    std::vector<std::string> result;
+    for (const Entry& entry : entries_) result.push_back(entry.name);
+    return result;
+  }
+
+ private:
+  const Entry* find(const std::string& name) const {
+    for (const Entry& entry : entries_) {
+      if (entry.name == name) return &entry;
+    }
+    return nullptr;
+  }
+
+  std::string kind_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace lacuna

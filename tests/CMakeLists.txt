@@ -1,0 +1,24 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(rapidcheck CONFIG REQUIRED)
+include(GoogleTest)
+
+# Each folder that holds *_test.cpp files is one program, and the label of its tests.
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+list(TRANSFORM test_sources REPLACE "/.*" "" OUTPUT_VARIABLE suites)
+list(REMOVE_DUPLICATES suites)
+
+foreach(suite IN LISTS suites)
+  file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
+  add_executable(${suite}_tests ${sources})
+  lacuna_compile_options(${suite}_tests)
+  # Tests spend their time in the library, and optimising them costs more than it saves.
+  target_compile_options(${suite}_tests PRIVATE -O0)
+  target_include_directories(${suite}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_definitions(${suite}_tests PRIVATE
+    LACUNA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${suite}_tests PRIVATE
+    lacuna::lacuna fmt::fmt rapidcheck GTest::gmock GTest::gtest_main)
+  include(${suite}/suite.cmake OPTIONAL)
+  gtest_discover_tests(${suite}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+                       PROPERTIES LABELS ${suite})
+endforeach()
