@@ -1,5 +1,9 @@
-find_package(GTest CONFIG REQUIRED)
-find_package(rapidcheck CONFIG REQUIRED)
+find_package(GTest CONFIG QUIET)
+find_package(rapidcheck CONFIG QUIET)
+if(NOT TARGET GTest::gmock OR NOT TARGET rapidcheck)
+  message(NOTICE "Tests are left out: they need GoogleTest and RapidCheck, which scripts/test installs")
+  return()
+endif()
 include(GoogleTest)
 
 # Each folder that holds *_test.cpp files is one program, and the label of its tests.
