@@ -42,6 +42,10 @@ Presence& RouteContext::presence(int i) const { return state().input_of(node(), 
 void RouteContext::skip(int i) const { state().nodes[node()].skipped_inputs[i] = true; }
 
 MatrixView ForwardContext::output() const { return state().nodes[node()].value; }
+bool ForwardContext::is_skipped(int i) const { return state().nodes[node()].skips(i); }
+bool ForwardContext::is_present(Index row) const {
+  return training() && state().nodes[node()].presence.has_row(row);
+}
 
 ConstMatrixView BackwardContext::output() const { return state().nodes[node()].value; }
 ConstMatrixView BackwardContext::output_gradient() const { return state().nodes[node()].gradient; }

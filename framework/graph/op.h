@@ -61,7 +61,8 @@ class RouteContext : public OpContext {
   const Presence& output() const;
   /// Input i's presence, to be added to. It already carries the output's reason.
   Presence& presence(int i) const;
-  /// Declares that in this batch neither `forward` nor `backward` will read input i.
+  /// Declares that in this batch no present output cell depends on input i, which then need not be
+  /// computed. `forward` must ask `is_skipped`: the offer is declined when other cells are read.
   void skip(int i) const;
 };
 
@@ -70,6 +71,10 @@ class ForwardContext : public OpContext {
   using OpContext::OpContext;
   /// To be filled; its contents are unspecified.
   MatrixView output() const;
+  /// Whether input i has no value, because `route` skipped it.
+  bool is_skipped(int i) const;
+  /// Whether this is training, and a present loss depends on that row of the output.
+  bool is_present(Index row) const;
 };
 
 /// Where an op puts an input's gradient. Another op may have been there first.
@@ -118,6 +123,13 @@ class Op {
 
   /// True of a sigmoid or a softmax, so that a loss which takes logits can refuse them.
   virtual bool gives_probabilities() const { return false; }
+
+  /// True if the output holds the values of the differentiable inputs, only moved or left out.
+  virtual bool moves_values() const { return false; }
+
+  /// True if the output is the one input in another shape. A Pass then knows the output's gradient
+  /// even where no loss reads it.
+  virtual bool is_reshape() const { return false; }
 
   virtual void forward(const ForwardContext& context) = 0;
 

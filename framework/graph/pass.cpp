@@ -84,11 +84,15 @@ void Pass::route(std::span<const int> losses) {
 void Pass::compute_needed() {
   const auto count = static_cast<int>(state_->nodes.size());
   for (int id = count - 1; id >= 0; --id) {
-    const NodeState& node = state_->nodes[id];
+    NodeState& node = state_->nodes[id];
+    if (node.partial && node.read_whole) node.computed = false;
     if (!node.needed || node.computed) continue;
     require_fed(node);
     for (int i = 0; node.rows > 0 && i < std::ssize(node.definition->inputs); ++i) {
-      if (!node.skipped_inputs[i]) state_->input_of(id, i).needed = true;
+      if (node.skips(i)) continue;
+      NodeState& input = state_->input_of(id, i);
+      input.needed = true;
+      input.read_whole |= node.read_whole || !node.op->is_differentiable(i);
     }
   }
   for (int id = 0; id < count; ++id) {
@@ -97,6 +101,11 @@ void Pass::compute_needed() {
     node.value.resize(node.rows, node.cols());
     if (node.rows > 0) node.op->forward(ForwardContext(*state_, id));
     node.computed = true;
+    node.partial = false;
+    if (node.read_whole || node.presence.is_full()) continue;
+    for (int i = 0; i < std::ssize(node.definition->inputs); ++i) {
+      node.partial |= node.skips(i) || state_->input_of(id, i).partial;
+    }
   }
 }
 
@@ -179,9 +188,6 @@ std::span<Gradient> Pass::propagate(std::span<const int> losses) {
 ConstMatrixView Pass::evaluate(Node node) {
   state_of(node);
   begin(false);
-  for (NodeState& other : state_->nodes) {
-    std::fill(other.skipped_inputs.begin(), other.skipped_inputs.end(), false);
-  }
   stage_ = Stage::evaluated;
   return value(node);
 }
@@ -193,6 +199,7 @@ ConstMatrixView Pass::value(Node node) {
     throw InputError(node.describe() + " is sparse, and has no dense value");
   }
   state.needed = true;
+  state.read_whole = true;
   compute_needed();
   return state.view();
 }

@@ -114,7 +114,9 @@ void Pass::begin(bool training) {
   for (NodeState& node : state_->nodes) {
     node.rows = state_->rows_of(node.definition->shape);
     node.computed = false;
+    node.partial = false;
     node.needed = false;
+    node.read_whole = false;
   }
 }
 

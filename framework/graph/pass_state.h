@@ -29,9 +29,11 @@ struct NodeState {
   bool trainable = false;
   bool needed = false;
   std::vector<bool> skipped_inputs;
+  bool read_whole = false;  // beyond its present cells, as through a stop-gradient
 
   Matrix value;
   bool computed = false;
+  bool partial = false;  // computed without a skipped input, so only the present cells are right
 
   Matrix gradient;
   bool has_dense_gradient = false;
@@ -42,6 +44,7 @@ struct NodeState {
 
   Index cols() const { return definition->shape.cols; }
   bool takes_gradient() const { return trainable && !presence.is_absent(); }
+  bool skips(int input) const { return skipped_inputs[input] && !read_whole; }
   ConstMatrixView view() const;
   GradientTarget gradient_target();
   MatrixView zeroed_gradient();

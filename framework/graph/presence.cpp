@@ -35,21 +35,21 @@ void Presence::add_row(Index row) {
   if (splits_rows()) std::fill_n(&cells_[row * cols_], cols_, 1);
 }
 
-void Presence::add_cell(Index row, Index col) {
-  if (is_full()) return;
-  if (cols_ == 1) return add_row(row);
+void Presence::add_run(Index row, Index first_col, Index count) {
+  if (is_full() || count <= 0) return;
+  if (count == cols_) return add_row(row);
   if (!splits_rows()) {
     cells_.assign(rows_ * cols_, 0);
     for_each_row([&](Index whole) { std::fill_n(&cells_[whole * cols_], cols_, 1); });
     extent_ = Extent::some_cells;
   }
   row_set_.insert(row);
-  cells_[row * cols_ + col] = 1;
+  std::fill_n(&cells_[row * cols_ + first_col], count, 1);
 }
 
 void Presence::add(const Presence& other) {
   if (other.splits_rows()) {
-    other.for_each_cell([&](Index row, Index col) { add_cell(row, col); });
+    other.for_each_run([&](Index row, Index first, Index count) { add_run(row, first, count); });
   } else {
     add_rows_of(other);
   }
@@ -69,6 +69,29 @@ void Presence::add_columns_of(const Presence& other) {
   for (const Index col : other.columns()) {
     for (Index row = 0; row < rows_; ++row) add_cell(row, col);
   }
+}
+
+void Presence::add_reshaped(const Presence& other) {
+  if (other.is_full()) return add_all();
+  // Runs that touch are joined first, so that a row which they cover is added whole.
+  Index begin = 0;
+  Index end = 0;
+  const auto add_joined = [&] {
+    while (begin < end) {
+      const Index count = std::min(end - begin, cols_ - begin % cols_);
+      add_run(begin / cols_, begin % cols_, count);
+      begin += count;
+    }
+  };
+  other.for_each_run([&](Index row, Index first_col, Index count) {
+    const Index first = row * other.cols() + first_col;
+    if (first != end) {
+      add_joined();
+      begin = first;
+    }
+    end = first + count;
+  });
+  add_joined();
 }
 
 }  // namespace lacuna

@@ -48,19 +48,34 @@ class Presence {
       }
     });
   }
+  /// Calls `visit(row, first_col, count)` for each stretch of present cells within a row.
+  template <class Visit>
+  void for_each_run(const Visit& visit) const {
+    for_each_row([&](Index row) {
+      if (!splits_rows()) return visit(row, Index{0}, cols_);
+      for (Index col = 0; col < cols_; ++col) {
+        const Index first = col;
+        while (col < cols_ && has(row, col)) ++col;
+        if (col > first) visit(row, first, col - first);
+      }
+    });
+  }
   /// The columns that have a present cell, ascending.
   std::span<const Id> columns() const;
 
   void add_reason(Reason reason) { reason_ = std::max(reason_, reason); }
   void add_all();
   void add_row(Index row);
-  void add_cell(Index row, Index col);
+  void add_cell(Index row, Index col) { add_run(row, col, 1); }
+  void add_run(Index row, Index first_col, Index count);
   /// Adds the cells of a presence of the same shape.
   void add(const Presence& other);
   /// Adds, whole, each row that has a present cell in `other`.
   void add_rows_of(const Presence& other);
   /// Adds, whole, each column that has a present cell in `other`.
   void add_columns_of(const Presence& other);
+  /// Adds the cells of a presence with as many cells, matched in row-major order.
+  void add_reshaped(const Presence& other);
 
  private:
   enum class Extent { nothing, some_rows, some_cells, everything };

@@ -80,6 +80,7 @@ class Activate final : public Op {
   bool gives_probabilities() const override {
     return nonlinearity_.activation == Activation::sigmoid;
   }
+  bool moves_values() const override { return nonlinearity_.activation == Activation::identity; }
 
   void forward(const ForwardContext& context) override {
     const ConstMatrixView x = context.input(0);
