@@ -11,6 +11,15 @@
 
 namespace lacuna {
 
+/// Makes a plug-in in code from the options that a config would give it, and refuses unknown ones:
+/// `make<Adam>({{"lr", 0.01}})`.
+template <class Plugin>
+std::unique_ptr<Plugin> make(Options options = Options()) {
+  auto plugin = std::make_unique<Plugin>(options);
+  options.finish();
+  return plugin;
+}
+
 /// The plug-ins of one kind, by the name that a config gives as `type`.
 template <class Interface>
 class Registry {

@@ -29,23 +29,40 @@ void gather_sparse_rows(const SparseMatrix& source, std::span<const Index> rows,
   gather_entries(source, source.values, rows, target.values);
 }
 
+void gather_labels(const Labels& source, std::span<const Index> rows, Labels& target) {
+  gather_sparse_rows(source.cells, rows, target.cells);
+  gather_entries(source.cells, source.censors, rows, target.censors);
+  gather_entries(source.cells, source.weights, rows, target.weights);
+}
+
+void check_row_numbers(std::span<const Index> rows, Index count) {
+  for (const Index row : rows) {
+    if (row < 0 || row >= count) {
+      throw InputError(fmt::format("there is no row {} among {} rows", row, count));
+    }
+  }
+}
+
 }  // namespace
 
-Batcher::Batcher(const Dataset& source, Weights weights)
-    : source_(&source), weights_(weights), dense_(source.features.size()) {
+Labels select_rows(const Labels& labels, std::span<const Index> rows) {
+  check_row_numbers(rows, labels.cells.rows());
+  Labels selected;
+  gather_labels(labels, rows, selected);
+  return selected;
+}
+
+Batcher::Batcher(const Dataset& source, Take take)
+    : source_(&source), take_(take), dense_(source.features.size()) {
   batch_.features.resize(source.features.size());
-  batch_.labels.resize(source.labels.size());
+  if (take != Take::features) batch_.labels.resize(source.labels.size());
   for (std::size_t group = 0; group < source.features.size(); ++group) {
     if (source.features[group].is_sparse()) batch_.features[group].values = SparseMatrix();
   }
 }
 
 const Dataset& Batcher::gather(std::span<const Index> rows) {
-  for (const Index row : rows) {
-    if (row < 0 || row >= source_->rows()) {
-      throw InputError(fmt::format("there is no row {} among {} rows", row, source_->rows()));
-    }
-  }
+  check_row_numbers(rows, source_->rows());
   for (std::size_t group = 0; group < batch_.features.size(); ++group) {
     const Features& source = source_->features[group];
     Features& target = batch_.features[group];
@@ -64,12 +81,8 @@ const Dataset& Batcher::gather(std::span<const Index> rows) {
     for (const Index row : rows) target.lengths.push_back(source.lengths[row]);
   }
   for (std::size_t head = 0; head < batch_.labels.size(); ++head) {
-    const Labels& source = source_->labels[head];
-    Labels& target = batch_.labels[head];
-    gather_sparse_rows(source.cells, rows, target.cells);
-    gather_entries(source.cells, source.censors, rows, target.censors);
-    if (weights_ == Weights::keep)
-      gather_entries(source.cells, source.weights, rows, target.weights);
+    gather_labels(source_->labels[head], rows, batch_.labels[head]);
+    if (take_ == Take::unweighted_labels) batch_.labels[head].weights.clear();
   }
   return batch_;
 }

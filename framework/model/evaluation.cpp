@@ -1,0 +1,137 @@
+#include <lacuna/data/batcher.h>
+#include <lacuna/graph/observed_labels.h>
+#include <lacuna/graph/pass.h>
+#include <lacuna/model/evaluation.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace lacuna {
+namespace {
+
+HeadOutcomes reserve_outcomes(const SparseMatrix& labels, std::span<const Index> rows,
+                              Index width) {
+  HeadOutcomes outcomes{.starts = std::vector<Index>(labels.cols + 1)};
+  for (const Index row : rows) {
+    for (Index entry = labels.starts.at(row); entry < labels.starts.at(row + 1); ++entry) {
+      ++outcomes.starts[labels.columns[entry] + 1];
+    }
+  }
+  std::partial_sum(outcomes.starts.begin(), outcomes.starts.end(), outcomes.starts.begin());
+  const Index count = outcomes.starts.back();
+  outcomes.labels.resize(count);
+  outcomes.censors.resize(count);
+  outcomes.losses.resize(count);
+  outcomes.outputs.resize(count, width);
+  return outcomes;
+}
+
+void record_batch(Pass& pass, const ModelHead& head, std::vector<Index>& cursors,
+                  HeadOutcomes& outcomes) {
+  const ConstMatrixView losses = pass.value(head.losses);
+  const ConstMatrixView outputs = pass.value(head.outputs);
+  const ObservedLabels& labels = pass.labels(head.labels);
+  for (Index k = 0; k < labels.by_task.column_count(); ++k) {
+    const Index first = labels.by_task.start(k);
+    const Index count = labels.by_task.count(k);
+    Index& cursor = cursors[labels.by_task.columns()[k]];
+    std::copy_n(&labels.values[first], count, &outcomes.labels[cursor]);
+    std::copy_n(&labels.censors[first], count, &outcomes.censors[cursor]);
+    std::copy_n(losses.row(first), count, &outcomes.losses[cursor]);
+    std::copy_n(outputs.row(first), count * outputs.cols, outcomes.outputs.row(cursor));
+    cursor += count;
+  }
+}
+
+std::vector<HeadOutcomes> collect_outcomes(const Model& model, const Dataset& dataset,
+                                           std::span<const Index> rows, Executor& executor) {
+  constexpr Index kBatchRows = 256;
+  const std::span<const ModelHead> heads = model.heads();
+  if (dataset.labels.size() != heads.size()) throw InputError("scoring needs labels for each head");
+  std::vector<HeadOutcomes> outcomes;
+  std::vector<std::vector<Index>> cursors;
+  for (std::size_t h = 0; h < heads.size(); ++h) {
+    outcomes.push_back(reserve_outcomes(dataset.labels[h].cells, rows, heads[h].outputs.cols()));
+    cursors.push_back(outcomes.back().starts);
+  }
+  Pass pass(model.graph(), executor);
+  Batcher batcher(dataset, Batcher::Take::unweighted_labels);
+  for (Index first = 0; first < std::ssize(rows); first += kBatchRows) {
+    pass.feed(batcher.gather(rows.subspan(first, std::min(kBatchRows, std::ssize(rows) - first))));
+    for (std::size_t h = 0; h < heads.size(); ++h)
+      record_batch(pass, heads[h], cursors[h], outcomes[h]);
+  }
+  return outcomes;
+}
+
+void assess_head(const ModelHead& head, const HeadOutcomes& outcomes, Executor& executor,
+                 Evaluation& evaluation) {
+  constexpr Index kCostOfLabel = 256;
+  const Index tasks = std::ssize(head.tasks);
+  HeadScores& scores = evaluation.scores.heads.emplace_back(HeadScores{head.spec.name});
+  scores.tasks.resize(tasks);
+  std::vector<std::optional<double>>& errors = evaluation.relative_errors.emplace_back(tasks);
+  const auto assess = [&](Index begin, Index end, Worker&) {
+    for (Index t = begin; t < end; ++t) {
+      const Task& task = head.tasks[t];
+      const TaskLabels labels = outcomes.labels_of(t);
+      Assessment result =
+          head.spec.head->assess(task, outcomes.outputs_of(t, task.outputs), labels);
+      result.scores.task = task.name;
+      result.scores.labels = labels.size();
+      result.scores.censored = labels.size() - std::ranges::count(labels.censors, Censor::exact);
+      scores.tasks[t] = std::move(result.scores);
+      if (task.training_labels > 0) errors[t] = result.relative_error;
+    }
+  };
+  executor.for_ranges(tasks, (outcomes.starts.back() / tasks + 1) * kCostOfLabel, assess);
+}
+
+std::optional<double> mean_error(const Evaluation& evaluation) {
+  double sum = 0;
+  double weights = 0;
+  for (std::size_t h = 0; h < evaluation.relative_errors.size(); ++h) {
+    for (std::size_t t = 0; t < evaluation.relative_errors[h].size(); ++t) {
+      const std::optional<double> error = evaluation.relative_errors[h][t];
+      const TaskScores& scores = evaluation.scores.heads[h].tasks[t];
+      if (!error) continue;
+      // A task's error is uncertain by the root of its labels, and a wild one must not dominate.
+      const double weight = std::sqrt(static_cast<double>(scores.labels - scores.censored));
+      sum += weight * (*error <= 1 ? *error : 2 - 1 / *error);
+      weights += weight;
+    }
+  }
+  return weights > 0 ? std::optional(sum / weights) : std::nullopt;
+}
+
+}  // namespace
+
+TaskLabels HeadOutcomes::labels_of(Index task) const {
+  const Index count = starts[task + 1] - starts[task];
+  return {std::span(labels).subspan(starts[task], count),
+          std::span(censors).subspan(starts[task], count)};
+}
+
+ConstMatrixView HeadOutcomes::outputs_of(Index task, Index width) const {
+  return {outputs.row(starts[task]), starts[task + 1] - starts[task], width, outputs.cols()};
+}
+
+Evaluation evaluate(const Model& model, const Dataset& dataset, std::span<const Index> rows,
+                    Executor& executor, Index min_labels) {
+  Evaluation evaluation{.scores = {.min_labels = min_labels},
+                        .outcomes = collect_outcomes(model, dataset, rows, executor)};
+  double loss = 0;
+  Index labels = 0;
+  for (std::size_t h = 0; h < model.heads().size(); ++h) {
+    const HeadOutcomes& outcomes = evaluation.outcomes[h];
+    assess_head(model.heads()[h], outcomes, executor, evaluation);
+    loss = std::accumulate(outcomes.losses.begin(), outcomes.losses.end(), loss);
+    labels += outcomes.starts.back();
+  }
+  if (labels > 0) evaluation.loss = loss / static_cast<double>(labels);
+  evaluation.error = mean_error(evaluation);
+  return evaluation;
+}
+
+}  // namespace lacuna

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <lacuna/metrics/scores.h>
+#include <lacuna/model/model.h>
+
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace lacuna {
+
+/// One head's outputs at the observed labels of some rows, task by task.
+struct HeadOutcomes {
+  std::vector<Index> starts;  ///< Task t has the labels from starts[t] up to starts[t + 1].
+  std::vector<float> labels;
+  std::vector<Censor> censors;
+  std::vector<float> losses;
+  Matrix outputs;
+
+  TaskLabels labels_of(Index task) const;
+  ConstMatrixView outputs_of(Index task, Index width) const;
+};
+
+/// How a model did on some rows.
+struct Evaluation {
+  Scores scores;
+  /// The unweighted loss for each label, on average; nothing without labels.
+  std::optional<double> loss;
+  /// What the best epoch is chosen by: the tasks' relative errors, each bounded, and averaged by
+  /// the root of their labels. It is 0 if perfect, 1 for constant predictions, and at most 2.
+  std::optional<double> error;
+  std::vector<std::vector<std::optional<double>>> relative_errors;  ///< By head and task.
+  std::vector<HeadOutcomes> outcomes;
+};
+
+/// Runs the model on the observed labels of these rows, and nowhere else. A task counts in the
+/// means if it has `min_labels`.
+Evaluation evaluate(const Model& model, const Dataset& dataset, std::span<const Index> rows,
+                    Executor& executor, Index min_labels = 1);
+
+}  // namespace lacuna

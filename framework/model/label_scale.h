@@ -1,0 +1,53 @@
+#pragma once
+
+#include <lacuna/core/options.h>
+#include <lacuna/model/head.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lacuna {
+
+/// The way from a real-valued label to a target and back: an optional logarithm, then
+/// standardisation on the training labels. Heads that predict values share it.
+class LabelScale {
+ public:
+  /// Reads `standardize`, `transform` and `offset`.
+  explicit LabelScale(Options& options);
+
+  std::optional<std::string> reject(float label) const;
+  /// The state that the other methods read from `Task::head_state`: the centre, the spread and the
+  /// mean.
+  std::vector<double> fit(const TaskLabels& labels) const;
+  void to_targets(const Task& task, std::span<float> labels) const;
+
+  /// A label on the transformed scale, on which errors are measured, and back in its own unit.
+  double transform(double label) const;
+  double untransform(double value) const;
+  /// An output on the transformed scale.
+  static double unstandardize(const Task& task, double output) {
+    return task.head_state[0] + task.head_state[1] * output;
+  }
+  static double spread(const Task& task) { return task.head_state[1]; }
+  static float mean_target(const Task& task) {
+    return static_cast<float>((task.head_state[2] - task.head_state[0]) / spread(task));
+  }
+  /// An output in the label's own unit.
+  float to_label(const Task& task, float output) const;
+
+  /// RMSE and the like for one column of outputs, over the exact labels, on the transformed scale.
+  Assessment assess(const Task& task, ConstMatrixView outputs, const TaskLabels& labels) const;
+
+  /// The natural logarithm of the transform's base, or 0 without a transform.
+  double log_of_base() const { return log_of_base_; }
+  double offset() const { return offset_; }
+
+ private:
+  bool standardize_;
+  std::string transform_;
+  double log_of_base_;
+  double offset_ = 0;
+};
+
+}  // namespace lacuna

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <lacuna/experiment/catalog.h>
+
+namespace lacuna {
+
+void add_builtin_heads(Catalog& catalog);
+
+}  // namespace lacuna
