@@ -97,8 +97,8 @@ def fingerprint(unit: Unit, main: Path, version: bytes) -> str:
     )
     included = shlex.split(listing.stdout.replace("\\\n", " "))[1:]
     digest = hashlib.sha256(version + repr((unit.flags, listing.returncode)).encode())
-    for file in [__file__, CONFIG, *unit.files, *included]:
-        digest.update(Path(file).read_bytes())
+    for file in [Path(__file__), CONFIG, *unit.files, *map(Path, included)]:
+        digest.update(file.read_bytes())
     return digest.hexdigest()
 
 

@@ -1,0 +1,1 @@
+"""Measures Lacuna against PyTorch. Run it through bench/run."""

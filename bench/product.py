@@ -1,0 +1,105 @@
+"""Lacuna's side: the command line, run as a user runs it."""
+
+import json
+import math
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bench.process import BenchError, Usage, run_measured
+from bench.workloads import Workload
+
+HEAD = "tasks"
+LEARNING_RATE = 1e-3
+CLIP_NORM = 1.0
+
+
+def config(workload: Workload) -> dict[str, Any]:
+    model = workload.model
+    head: dict[str, Any] = {"type": model.head, "labels": "y.npz"}
+    if model.head == "regression":
+        head |= {"loss": "mse", "standardize": False}
+    if model.tower:
+        head["hidden"] = [model.tower]
+    return {
+        "seed": 0,
+        "data": {"split": "none"},
+        "features": {"inputs": {"type": "matrix", "file": workload.features_file.name}},
+        "heads": {HEAD: head},
+        "trunk": {
+            "type": "mlp",
+            "hidden": model.hidden,
+            "activation": "relu",
+            "dropout": model.dropout,
+        },
+        "optimizer": {"type": "adam", "lr": LEARNING_RATE, "clip_norm": CLIP_NORM},
+        "training": {"batch_size": model.batch_size, "patience": 0},
+    }
+
+
+def run_folder(workload: Workload) -> Path:
+    """Where the last `Lacuna.train` left its run."""
+    return workload.folder / "run"
+
+
+def model_file(workload: Workload) -> Path:
+    return run_folder(workload) / "model.safetensors"
+
+
+@dataclass(frozen=True)
+class Sample:
+    milliseconds: float  # a step
+    peak_bytes: int
+
+
+@dataclass(frozen=True)
+class Lacuna:
+    program: Path
+    repeats: int
+    seconds: float  # of training that a repeat times
+
+    def train(self, workload: Workload, epochs: int, *settings: str, threads: int = 0) -> Usage:
+        path = workload.folder / "config.yaml"
+        path.write_text(json.dumps(config(workload), indent=2))  # JSON is YAML
+        run = run_folder(workload)
+        shutil.rmtree(run, ignore_errors=True)
+        options = ["--threads", str(threads)] if threads else []
+        for setting in (f"training.epochs={epochs}", *settings):
+            options += ["--set", setting]
+        return run_measured(self.program, "train", path, "--out", run, *options)
+
+    def predict(self, trained: Workload, inputs: Workload) -> Usage:
+        output = inputs.folder / "predictions.npy"
+        usage = run_measured(
+            self.program, "predict", run_folder(trained), inputs.features_file, "--out", output
+        )
+        output.unlink()
+        return usage
+
+
+class StepTimer:
+    """Times a step as the wall time that more epochs add to `lacuna train`."""
+
+    def __init__(self, lacuna: Lacuna, workload: Workload, threads: int = 0) -> None:
+        self.lacuna = lacuna
+        self.workload = workload
+        self.threads = threads
+        self.more_epochs = 1
+        base = self._train(1).seconds
+        while (added := self._train(1 + self.more_epochs).seconds - base) < lacuna.seconds / 3:
+            self.more_epochs *= 4
+        self.more_epochs = math.ceil(self.more_epochs * lacuna.seconds / added)
+
+    def _train(self, epochs: int) -> Usage:
+        return self.lacuna.train(self.workload, epochs, threads=self.threads)
+
+    def sample(self) -> Sample:
+        short, long = self._train(1), self._train(1 + self.more_epochs)
+        if long.seconds <= short.seconds:
+            raise BenchError(
+                f"{self.workload.name}: the longer run took no longer. "
+                "Free the machine, or raise --seconds."
+            )
+        steps = self.more_epochs * self.workload.steps_per_epoch
+        return Sample(1e3 * (long.seconds - short.seconds) / steps, long.peak_bytes)
