@@ -1,0 +1,87 @@
+#include <lacuna/compute/executor.h>
+#include <lacuna/core/text.h>
+#include <lacuna/io/csv/layout.h>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace lacuna::csv {
+
+Survey::Survey(const Dialect& dialect, TableFormat format)
+    : dialect_(dialect), format_(std::move(format)) {
+  for (Index field = 0; field < dialect.width(); ++field) {
+    if (dialect.names[field].empty()) empty_fields_.push_back(field);
+  }
+}
+
+void Survey::count(const Block& block) {
+  rows_ += block.rows();
+  if (block.trailing_blank_lines < block.rows()) trailing_blank_lines_ = 0;
+  trailing_blank_lines_ += block.trailing_blank_lines;
+  has_comma_in_cell_ = has_comma_in_cell_ || block.has_comma_in_cell;
+  std::erase_if(empty_fields_, [&](Index field) {
+    for (Index row = 0; row < block.rows(); ++row) {
+      if (!block.field(row, field).empty()) return true;
+    }
+    return false;
+  });
+}
+
+void Survey::weigh_decimals(const Blocks& blocks, Executor& executor) {
+  constexpr Index kFieldsInShard = 8;
+  evidence_.resize(dialect_.width());
+  executor.for_each(ceil_div(dialect_.width(), kFieldsInShard), [&](Index shard, Worker&) {
+    const Index first = shard * kFieldsInShard;
+    const Index end = std::min(first + kFieldsInShard, dialect_.width());
+    for (const auto& block : blocks) {
+      for (Index row = 0; row < block->rows(); ++row) {
+        for (Index field = first; field < end; ++field) {
+          evidence_[field].add(block->field(row, field), block->first_line + block->lines[row]);
+        }
+      }
+    }
+  });
+}
+
+std::vector<NumberStyle> Survey::number_styles() const {
+  if (!evidence_.empty()) return DecimalEvidence::settle(evidence_);
+  const NumberStyle style{.decimal = format_.decimal.value_or('.'),
+                          .has_groups = format_.decimal.has_value()};
+  std::vector<NumberStyle> styles(dialect_.width(), style);
+  return styles;
+}
+
+Layout Survey::layout(const std::string& path, std::optional<Encoding> encoding) const {
+  Layout result{.path = path, .key = format_.key};
+  const auto note = [&](std::string_view text) {
+    result.notes.push_back(fmt::format("{}: {}", path, text));
+  };
+  if (dialect_.has_title) {
+    note(fmt::format("skipped {} above the header", count_of(dialect_.header_line - 1, "line")));
+  }
+  if (encoding == Encoding::windows1252 && !format_.encoding) note("read as Windows-1252");
+
+  const std::unordered_set<std::string_view> taken(dialect_.names.begin(), dialect_.names.end());
+  std::vector<NumberStyle> styles = number_styles();
+  if (!format_.decimal && std::ranges::any_of(styles, [](const NumberStyle& style) {
+        return style.decimal == ',' && !style.is_text;
+      })) {
+    note("read with decimal commas");
+  }
+  for (Index field = 0; field < dialect_.width(); ++field) {
+    if (std::ranges::binary_search(empty_fields_, field)) continue;
+    std::string name = dialect_.names[field];
+    // pandas writes "Unnamed: 0" for a nameless column that it has read.
+    const bool is_unnamed = name.empty() || name.starts_with("Unnamed: ");
+    if (name.empty()) {
+      name = fmt::format("column_{}", field + 1);
+      while (taken.contains(name)) name += '_';
+    }
+    result.columns.push_back({std::move(name), field, is_unnamed, std::move(styles[field])});
+  }
+  return result;
+}
+
+}  // namespace lacuna::csv

@@ -1,0 +1,115 @@
+#include <lacuna/core/error.h>
+#include <lacuna/core/text.h>
+#include <lacuna/io/csv/layout.h>
+#include <lacuna/io/table.h>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace lacuna {
+namespace {
+
+// `layout` with its columns in the order of `names`.
+csv::Layout reordered(const csv::Layout& layout, const std::vector<std::string>& names,
+                      const std::string& first_path) {
+  std::unordered_map<std::string_view, const csv::Layout::Column*> unmatched;
+  for (const auto& column : layout.columns) unmatched[column.name] = &column;
+  const auto fail = [](const std::string& lacking, std::string_view name,
+                       const std::string& having) {
+    throw InputError(fmt::format(
+        "{}: there is no column {}, which {} has; the files of one table need the same columns",
+        lacking, quote(name), having));
+  };
+  csv::Layout result{.path = layout.path, .key = layout.key, .notes = layout.notes};
+  for (const std::string& name : names) {
+    const auto match = unmatched.extract(name);
+    if (!match) fail(layout.path, name, first_path);
+    result.columns.push_back(*match.mapped());
+  }
+  for (const auto& column : layout.columns) {
+    if (unmatched.contains(column.name)) fail(first_path, column.name, layout.path);
+  }
+  return result;
+}
+
+}  // namespace
+
+std::optional<Index> Table::find(std::string_view name) const {
+  const auto found = std::ranges::find(names_, name);
+  if (found == names_.end()) return std::nullopt;
+  return found - names_.begin();
+}
+
+bool Table::is_unnamed(Index col) const { return layouts_.front()->columns[col].is_unnamed; }
+
+std::string_view Table::cell(Index row, Index col) const {
+  const Row& found = rows_[row];
+  return csv::field_at(found.text, found.starts, found.layout->columns[col].field);
+}
+
+std::optional<double> Table::number(Index row, Index col) const {
+  const std::string_view text = cell(row, col);
+  if (text.empty()) return std::nullopt;
+  const csv::Layout& layout = *rows_[row].layout;
+  const csv::NumberStyle& style = layout.columns[col].style;
+  if (style.doubt.empty() || !style.is_in_doubt(text)) return style.read(text);
+  if (style.is_text) return std::nullopt;
+  throw InputError(
+      fmt::format(R"({}: the number {} is ambiguous: {}; set {}.decimal to "." or ",")",
+                  where(row, col), quote(text), style.doubt, layout.key));
+}
+
+std::optional<double> Table::number_if_clear(Index row, Index col) const {
+  const std::string_view text = cell(row, col);
+  const csv::NumberStyle& style = rows_[row].layout->columns[col].style;
+  return style.is_in_doubt(text) ? std::nullopt : style.read(text);
+}
+
+bool Table::is_empty_row(Index row) const {
+  for (Index col = 0; col < cols(); ++col) {
+    if (!cell(row, col).empty()) return false;
+  }
+  return true;
+}
+
+const std::string& Table::path() const {
+  static const std::string no_path;
+  return layouts_.empty() ? no_path : layouts_.front()->path;
+}
+
+const std::string& Table::path(Index row) const { return rows_[row].layout->path; }
+
+std::string Table::where(Index row) const { return fmt::format("{}:{}", path(row), line(row)); }
+
+std::string Table::where(Index row, Index col) const {
+  return fmt::format("{}: column {}", where(row), quote(names_[col]));
+}
+
+std::vector<std::string> Table::notes() const {
+  std::vector<std::string> all;
+  for (const auto& layout : layouts_)
+    all.insert(all.end(), layout->notes.begin(), layout->notes.end());
+  return all;
+}
+
+void Table::append(const Table& other) {
+  if (layouts_.empty()) {
+    *this = other;
+    return;
+  }
+  Table added = other;  // which may be this table
+  std::unordered_map<const csv::Layout*, const csv::Layout*> replacement;
+  for (auto& layout : added.layouts_) {
+    auto matched = std::make_shared<const csv::Layout>(reordered(*layout, names_, path()));
+    replacement[layout.get()] = matched.get();
+    layout = std::move(matched);
+  }
+  for (Row& row : added.rows_) row.layout = replacement[row.layout];
+  rows_.insert(rows_.end(), added.rows_.begin(), added.rows_.end());
+  layouts_.insert(layouts_.end(), added.layouts_.begin(), added.layouts_.end());
+  blocks_.insert(blocks_.end(), added.blocks_.begin(), added.blocks_.end());
+}
+
+}  // namespace lacuna
