@@ -1,6 +1,6 @@
 #pragma once
 
-#include <lacuna/train/update_rule.h>
+#include <lacuna/optim/moments.h>
 
 #include <cmath>
 
@@ -14,37 +14,28 @@ class Adam : public UpdateRule {
   explicit Adam(Options& options) : Adam(options, Variant{}) {}
 
   std::vector<Slot> slots() const override {
-    std::vector<Slot> slots{{"exp_avg"}, {"exp_avg_sq"}};
+    std::vector<Slot> slots = Moments::slots();
     if (amsgrad_) slots.push_back({"max_exp_avg_sq"});
     return slots;
   }
 
   void update(const UnitStep& unit) const override {
-    const auto l2 = static_cast<float>(decoupled_ ? 0 : unit.weight_decay);
-    const auto shrink = static_cast<float>(decoupled_ ? 1 - unit.lr * unit.weight_decay : 1);
-    const auto moments = [l2, rate1 = static_cast<float>(1 - betas_[0]),
-                          rate2 = static_cast<float>(1 - betas_[1])](float w, float g, float& m,
-                                                                     float& v) {
-      g += l2 * w;
-      m += rate1 * (g - m);
-      v += rate2 * (g * g - v);
-    };
-    const auto stepped = [shrink, eps = eps_,
-                          size = static_cast<float>(unit.lr / (1 - unit.power(betas_[0]))),
-                          unbias = static_cast<float>(1 / std::sqrt(1 - unit.power(betas_[1])))](
-                             float w, float m, float v) {
-      return shrink * w - size * m / (std::sqrt(v) * unbias + eps);
+    const Moments moments(unit, betas_, decoupled_);
+    const auto size = static_cast<float>(unit.lr / (1 - unit.power(betas_[0])));
+    const auto unbias = static_cast<float>(1 / std::sqrt(1 - unit.power(betas_[1])));
+    const auto change = [=, eps = eps_](float m, float v) {
+      return size * m / (std::sqrt(v) * unbias + eps);
     };
     if (amsgrad_) {
       unit.apply<3>([=](float& w, float g, float& m, float& v, float& largest) {
-        moments(w, g, m, v);
+        moments.advance(w, g, m, v);
         largest = simd::max(largest, v);
-        w = stepped(w, m, largest);
+        w -= change(m, largest);
       });
     } else {
       unit.apply<2>([=](float& w, float g, float& m, float& v) {
-        moments(w, g, m, v);
-        w = stepped(w, m, v);
+        moments.advance(w, g, m, v);
+        w -= change(m, v);
       });
     }
   }
@@ -59,7 +50,7 @@ class Adam : public UpdateRule {
       : UpdateRule(options, 1e-3, variant.decoupled ? 1e-2 : 0),
         betas_(read_betas(options, 0.9, 0.999)),
         eps_(read_eps(options, 1e-8)),
-        decoupled_(variant.decoupled),
+        decoupled_(variant.decoupled || Moments::read_decoupled(options)),
         amsgrad_(variant.amsgrad ||
                  options.flag("amsgrad", false, "divide by the largest second moment yet")) {}
 

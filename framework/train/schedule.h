@@ -4,6 +4,7 @@
 #include <lacuna/train/archive.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace lacuna {
 
@@ -12,6 +13,10 @@ struct Clock {
   Index step = 0;  ///< Steps already taken.
   Index total_steps = 1;
   Index steps_per_epoch = 1;
+  double lr = 1;  ///< The optimizer's rate, which the schedule's factor multiplies.
+
+  /// The factor that gives a lower rate, and 1 for any other.
+  double factor_for(double rate) const { return rate < lr ? rate / lr : 1; }
 };
 
 /// A factor on the learning rate that follows the global step.
@@ -21,10 +26,13 @@ class Schedule {
 
   /// Rises in a line through the warm-up, and then follows `after_warmup` from its step 0.
   double factor(Clock clock) const {
-    if (clock.step < warmup_)
-      return static_cast<double>(clock.step + 1) / static_cast<double>(warmup_);
-    return after_warmup({clock.step - warmup_, std::max<Index>(clock.total_steps - warmup_, 1),
-                         clock.steps_per_epoch});
+    const double length =
+        warmup_ < 1 ? std::round(warmup_ * static_cast<double>(clock.total_steps)) : warmup_;
+    const auto step = static_cast<double>(clock.step);
+    if (step < length) return (step + 1) / length;
+    clock.step -= static_cast<Index>(length);
+    clock.total_steps = std::max<Index>(clock.total_steps - static_cast<Index>(length), 1);
+    return after_warmup(clock);
   }
 
   /// Told after each epoch how it went, lower being better: the validation error or, without
@@ -34,13 +42,18 @@ class Schedule {
 
  protected:
   explicit Schedule(Options& options)
-      : warmup_(options.integer("warmup", 0, "steps over which the rate rises from 0",
-                                Range::at_least(0))) {}
+      : warmup_(options.number("warmup", 0,
+                               "steps over which the rate rises; below 1, a share of the run",
+                               Range::at_least(0))) {
+    if (warmup_ > 1 && warmup_ != std::floor(warmup_)) {
+      options.fail("warmup", "give a whole number of steps, or a share of the run below 1");
+    }
+  }
 
   virtual double after_warmup(Clock clock) const = 0;
 
  private:
-  Index warmup_;
+  double warmup_;
 };
 
 }  // namespace lacuna

@@ -101,7 +101,8 @@ void Trainer::step() {
   const Index first = progress_.batch * step_rows();
   const auto rows =
       std::span(order_).subspan(first, std::min(step_rows(), std::ssize(order_) - first));
-  const Clock clock{optimizer_.steps(), settings().epochs * steps_per_epoch(), steps_per_epoch()};
+  const Clock clock{optimizer_.steps(), settings().epochs * steps_per_epoch(), steps_per_epoch(),
+                    recipe_.rule->lr()};
   const double lr_factor = recipe_.schedule ? recipe_.schedule->factor(clock) : 1;
 
   const std::span<Gradient> gradients = gradients_.compute(rows, clock.step);
