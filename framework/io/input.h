@@ -42,7 +42,8 @@ class Input {
 
   const std::string& name() const { return name_; }
   Index size() const { return size_; }
-  bool is_file() const { return file_ != nullptr; }
+  /// The open file, or nullptr for bytes in memory.
+  const Descriptor* file() const { return file_.get(); }
   bool is_gzip() const { return head(2) == "\x1f\x8b"; }
 
   /// As ByteStream::read, from any place.

@@ -58,7 +58,7 @@ MatrixData read_matrix(const std::string& path, const MatrixFormat& format = {})
 MatrixData parse_matrix(std::string_view bytes, const std::string& name,
                         const MatrixFormat& format = {});
 
-/// Reads a dense array of one value a row without rounding it to float32: folds, groups, times.
+/// Reads a NumPy array of one value a row without rounding it to float32: folds, groups, times.
 std::vector<double> read_vector(const std::string& path);
 
 /// Reads a matrix a few rows at a time, and gives the values that `read_matrix` would.
