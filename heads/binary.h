@@ -24,6 +24,10 @@ class BinaryHead final : public Head {
     return class_priors(labels, 2);
   }
 
+  bool accepts_state(const Task& task) const override {
+    return std::ranges::min(task.head_state) > 0;
+  }
+
   void initialize_bias(const Task& task, const TaskLabels&, std::span<float> bias) const override {
     bias[0] = static_cast<float>(std::log(task.head_state[1] / task.head_state[0]));
   }

@@ -26,6 +26,10 @@ class MulticlassHead final : public Head {
     return class_priors(labels, task.outputs);
   }
 
+  bool accepts_state(const Task& task) const override {
+    return std::ranges::min(task.head_state) > 0;
+  }
+
   void initialize_bias(const Task& task, const TaskLabels&, std::span<float> bias) const override {
     for (Index c = 0; c < task.outputs; ++c)
       bias[c] = static_cast<float>(std::log(task.head_state[c]));

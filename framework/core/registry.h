@@ -4,6 +4,7 @@
 #include <lacuna/core/options.h>
 #include <lacuna/core/text.h>
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <string>
@@ -32,13 +33,14 @@ class Registry {
     std::string name;
     std::string summary;
     Factory make;
+    std::vector<std::string> aliases;
   };
 
   /// `kind` is what messages call a plug-in, such as "optimizer".
   explicit Registry(std::string kind) : kind_(std::move(kind)) {}
 
   void add(std::string name, std::string summary, Factory make) {
-    if (find(name) != nullptr) {
+    if (const Entry* taken = find(name); taken != nullptr && taken->name == name) {
       throw InputError("the " + kind_ + " " + quote(name) + " is already registered");
     }
     entries_.push_back({std::move(name), std::move(summary), std::move(make)});
@@ -51,6 +53,13 @@ class Registry {
         [](Options& options) { return std::make_unique<Plugin>(options); });
   }
 
+  /// Accepts other spellings of a registered name. A resolved config shows the name itself.
+  void add_aliases(const std::string& name, const std::vector<std::string>& aliases) {
+    const auto entry = std::ranges::find(entries_, name, &Entry::name);
+    if (entry == entries_.end()) throw InputError("there is no " + kind_ + " " + quote(name));
+    entry->aliases.insert(entry->aliases.end(), aliases.begin(), aliases.end());
+  }
+
   /// Makes the plug-in that `options` names under `type`.
   std::unique_ptr<Interface> create(Options options) const {
     const auto name = options.optional_text("type", "which " + kind_);
@@ -60,6 +69,7 @@ class Registry {
       options.fail("type",
                    "unknown " + kind_ + " " + quote(*name) + "; " + suggest(*name, names()));
     }
+    if (entry->name != *name) options.record("type", entry->name);
     return entry->make(options);
   }
 
@@ -76,6 +86,9 @@ class Registry {
   const Entry* find(const std::string& name) const {
     for (const Entry& entry : entries_) {
       if (entry.name == name) return &entry;
+    }
+    for (const Entry& entry : entries_) {
+      if (std::ranges::count(entry.aliases, name) > 0) return &entry;
     }
     return nullptr;
   }

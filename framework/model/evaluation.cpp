@@ -97,7 +97,7 @@ std::optional<double> mean_error(const Evaluation& evaluation) {
       const TaskScores& scores = evaluation.scores.heads[h].tasks[t];
       if (!error) continue;
       // A task's error is uncertain by the root of its labels, and a wild one must not dominate.
-      const double weight = std::sqrt(static_cast<double>(scores.labels - scores.censored));
+      const double weight = std::sqrt(static_cast<double>(scores.labels));
       sum += weight * (*error <= 1 ? *error : 2 - 1 / *error);
       weights += weight;
     }

@@ -1,5 +1,6 @@
 #include <lacuna/metrics/regression.h>
 #include <lacuna/model/label_scale.h>
+#include <lacuna/model/value_scores.h>
 
 #include <fmt/core.h>
 
@@ -9,6 +10,14 @@
 #include <numbers>
 
 namespace lacuna {
+namespace {
+
+float to_finite_float(double value) {
+  constexpr double kLargest = std::numeric_limits<float>::max();
+  return static_cast<float>(std::clamp(value, -kLargest, kLargest));
+}
+
+}  // namespace
 
 LabelScale::LabelScale(Options& options)
     : standardize_(options.flag("standardize", true, "train on labels of mean 0 and deviation 1")),
@@ -39,12 +48,12 @@ std::vector<double> LabelScale::fit(const TaskLabels& labels) const {
   double mean = 0;
   for (const float label : labels.values) mean += transform(label);
   mean /= count;
-  if (!standardize_) return {0, 1, mean};
   double variance = 0;
   for (const float label : labels.values) variance += std::pow(transform(label) - mean, 2) / count;
   const bool constant =
       std::ranges::adjacent_find(labels.values, std::not_equal_to()) == labels.values.end();
-  return {mean, constant || variance == 0 ? 1 : std::sqrt(variance), mean};
+  const double deviation = constant || variance == 0 ? 1 : std::sqrt(variance);
+  return {standardize_ ? mean : 0, standardize_ ? deviation : 1, mean, deviation};
 }
 
 void LabelScale::to_targets(const Task& task, std::span<float> labels) const {
@@ -53,34 +62,45 @@ void LabelScale::to_targets(const Task& task, std::span<float> labels) const {
   for (float& label : labels) label = static_cast<float>((transform(label) - centre) * factor);
 }
 
+std::vector<float> LabelScale::transform(std::span<const float> labels) const {
+  std::vector<float> values(labels.begin(), labels.end());
+  for (float& value : values) value = static_cast<float>(transform(value));
+  return values;
+}
+
+std::vector<float> LabelScale::unstandardize(const Task& task, ConstMatrixView outputs) {
+  std::vector<float> values(outputs.rows);
+  for (Index r = 0; r < outputs.rows; ++r) {
+    values[r] = to_finite_float(unstandardize(task, outputs(r, 0)));
+  }
+  return values;
+}
+
 float LabelScale::to_label(const Task& task, float output) const {
-  constexpr double kLargest = std::numeric_limits<float>::max();
-  return static_cast<float>(
-      std::clamp(untransform(unstandardize(task, output)), -kLargest, kLargest));
+  return to_finite_float(untransform(unstandardize(task, output)));
+}
+
+float LabelScale::label_deviation(const Task& task, const Normal& target) const {
+  const double deviation = target.deviation * spread(task);
+  if (log_of_base_ == 0) return to_finite_float(deviation);
+  // The log-normal's exp(m + s²/2) √(exp(s²) − 1), in a form that never gives 0 times infinity.
+  const double variance = std::pow(deviation * log_of_base_, 2);
+  return to_finite_float(std::exp(unstandardize(task, target.mean) * log_of_base_ + variance) *
+                         std::sqrt(-std::expm1(-variance)));
 }
 
 Assessment LabelScale::assess(const Task& task, ConstMatrixView outputs,
                               const TaskLabels& labels) const {
-  std::vector<float> predicted;
-  std::vector<float> actual;
-  for (Index i = 0; i < labels.size(); ++i) {
-    if (labels.censors[i] != Censor::exact) continue;
-    predicted.push_back(static_cast<float>(unstandardize(task, outputs(i, 0))));
-    actual.push_back(static_cast<float>(transform(labels.values[i])));
-  }
+  const std::vector<float> predicted = unstandardize(task, outputs);
+  const std::vector<float> values = transform(labels.values);
+  const TaskLabels actual{values, labels.censors};
   Assessment result;
-  const Metric error = rmse(predicted, actual);
-  result.scores.add("rmse", error);
-  result.scores.add("mae", mae(predicted, actual));
-  result.scores.add("r2", r2(predicted, actual));
-  result.scores.add("pearson", pearson(predicted, actual));
-  result.scores.add("spearman", spearman(predicted, actual));
+  add_value_scores(result.scores, predicted, actual);
   if (log_of_base_ != 0) {
     result.scores.scale =
         offset_ == 0 ? transform_ : fmt::format("{}(label + {})", transform_, offset_);
   }
-  const std::vector<float> training_mean(actual.size(), static_cast<float>(task.head_state[2]));
-  result.relative_error = error_ratio(error, rmse(training_mean, actual));
+  result.relative_error = relative_to_constant(rmse, predicted, task.head_state[2], actual);
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <lacuna/core/options.h>
 #include <lacuna/model/head.h>
+#include <lacuna/model/normal.h>
 
 #include <optional>
 #include <string>
@@ -17,15 +18,19 @@ class LabelScale {
   explicit LabelScale(Options& options);
 
   std::optional<std::string> reject(float label) const;
-  /// The state that the other methods read from `Task::head_state`: the centre, the spread and the
-  /// mean.
+  /// The state that the other methods read from the start of `Task::head_state`: the centre and the
+  /// spread that standardise, then the labels' mean and deviation.
   std::vector<double> fit(const TaskLabels& labels) const;
+  static constexpr Index kStateSize = 4;
+  static bool is_sound(const Task& task) { return spread(task) > 0 && target_deviation(task) > 0; }
   void to_targets(const Task& task, std::span<float> labels) const;
 
   /// A label on the transformed scale, on which errors are measured, and back in its own unit.
   double transform(double label) const;
   double untransform(double value) const;
-  /// An output on the transformed scale.
+  std::vector<float> transform(std::span<const float> labels) const;
+  /// An output, or the first column of outputs, on the transformed scale.
+  static std::vector<float> unstandardize(const Task& task, ConstMatrixView outputs);
   static double unstandardize(const Task& task, double output) {
     return task.head_state[0] + task.head_state[1] * output;
   }
@@ -33,6 +38,9 @@ class LabelScale {
   static float mean_target(const Task& task) {
     return static_cast<float>((task.head_state[2] - task.head_state[0]) / spread(task));
   }
+  static double target_deviation(const Task& task) { return task.head_state[3] / spread(task); }
+  /// The standard deviation, in its own unit, of a label whose target has this distribution.
+  float label_deviation(const Task& task, const Normal& target) const;
   /// An output in the label's own unit.
   float to_label(const Task& task, float output) const;
 

@@ -35,17 +35,19 @@ struct LossBatch {
                    });
   }
 
-  /// The same for a loss that grows with the distance from the target. An output on the allowed
-  /// side of a censored label costs nothing.
+  /// The same for a loss that is 0 at the target and grows away from it. An output on the allowed
+  /// side of a censored label, which the slope's sign tells, costs nothing.
   template <class Formula>
   void apply_censored(Formula formula) const {
     apply(formula);
-    for (Index i = 0; i < targets.size(); ++i) {
-      if (static_cast<float>(targets.censors[i]) * (outputs.data[i] - targets.values[i]) > 0) {
-        values[i] = 0;
-        gradients.data[i] = 0;
-      }
-    }
+    simd::for_each(
+        isa, targets.size(),
+        [censor = targets.censors.data(), value = values, slope = gradients.data](Index i) {
+          const LossPoint point{value[i], slope[i]};
+          const bool free = allows(censor[i], point.slope);
+          value[i] = free ? 0 : point.value;
+          slope[i] = free ? 0 : point.slope;
+        });
   }
 };
 
@@ -72,6 +74,17 @@ namespace output_kind {
 constexpr std::string_view kLogit = "a logit";
 constexpr std::string_view kClassLogits = "a logit for each class";
 constexpr std::string_view kValue = "a value";
+constexpr std::string_view kStepLogits = "a logit for each step between ordered classes";
+constexpr std::string_view kLogRate = "a log rate";
+/// As `Normal::from_outputs` reads them.
+constexpr std::string_view kNormal = "a mean and a deviation";
+/// The head ends `Task::head_state` with their levels.
+constexpr std::string_view kQuantiles = "quantiles";
 }  // namespace output_kind
+
+/// The level of each output, such as 0.9, for a task whose outputs are quantiles.
+inline std::span<const double> quantile_levels(const Task& task) {
+  return std::span(task.head_state).last(task.outputs);
+}
 
 }  // namespace lacuna

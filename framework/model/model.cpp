@@ -1,5 +1,6 @@
 #include <lacuna/data/batcher.h>
 #include <lacuna/graph/observed_labels.h>
+#include <lacuna/graph/ops/embedding.h>
 #include <lacuna/graph/ops/task_outputs.h>
 #include <lacuna/model/head_loss.h>
 #include <lacuna/model/label_check.h>
@@ -13,6 +14,16 @@ namespace lacuna {
 namespace {
 
 double initial_bound(Index inputs) { return 1 / std::sqrt(static_cast<double>(inputs)); }
+
+Node add_features(Graph& graph, const FeatureSchema& group) {
+  const Node input = group.sparse ? graph.sparse_input(group.name, group.width)
+                                  : graph.input(group.name, group.width);
+  if (group.embedding == 0) return input;
+  const std::string name = "embeddings." + group.name;
+  const Node table = graph.parameter(name + ".weight", group.width, group.embedding,
+                                     initial_bound(group.embedding));
+  return embed(input, table, group.category_starts).named(name);
+}
 
 TaskWeights add_task_weights(Graph& graph, const ModelHead& head) {
   const std::string prefix = "heads." + head.spec.name;
@@ -91,9 +102,9 @@ Model::Model(Architecture architecture, Schema schema, std::uint64_t seed)
     throw InputError("a model needs features, and labels for each of one or more heads");
   }
   std::vector<Node> features;
+  features.reserve(schema_.features.size());
   for (const FeatureSchema& group : schema_.features) {
-    features.push_back(group.sparse ? graph_->sparse_input(group.name, group.width)
-                                    : graph_->input(group.name, group.width));
+    features.push_back(add_features(*graph_, group));
   }
   const std::vector<Node> inputs = architecture_.trunk->build(features, schema_);
   if (inputs.size() != schema_.heads.size()) throw InputError("a trunk must give each head a node");

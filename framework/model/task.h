@@ -21,6 +21,9 @@ struct Task {
   std::vector<double> loss_state;
 };
 
+/// Whether a censored label permits a prediction that exceeds it by `excess`.
+inline bool allows(Censor censor, float excess) { return static_cast<float>(censor) * excess > 0; }
+
 /// Some observed labels of one task.
 struct TaskLabels {
   std::span<const float> values;

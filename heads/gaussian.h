@@ -1,0 +1,66 @@
+#pragma once
+
+#include <lacuna/heads/scaled.h>
+#include <lacuna/model/normal.h>
+#include <lacuna/model/value_scores.h>
+
+#include <cmath>
+
+namespace lacuna {
+
+/// A real number and its uncertainty: a normal distribution on the transformed scale. Under a
+/// logarithm the label is log-normal, and the columns are its median and its standard deviation.
+class GaussianHead final : public ScaledHead {
+ public:
+  using ScaledHead::ScaledHead;
+
+  std::string_view output_kind() const override { return output_kind::kNormal; }
+  std::string_view default_loss() const override { return "gaussian"; }
+  Index outputs(const Task&) const override { return 2; }
+  std::vector<std::string> extra_columns(const Task&) const override { return {"std"}; }
+
+  void initialize_bias(const Task& task, const TaskLabels&, std::span<float> bias) const override {
+    bias[0] = LabelScale::mean_target(task);
+    bias[1] = static_cast<float>(Normal::raw_deviation(LabelScale::target_deviation(task)));
+  }
+
+  void predict(const Task& task, ConstMatrixView outputs, MatrixView predictions) const override {
+    for (Index r = 0; r < outputs.rows; ++r) {
+      predictions(r, 0) = scale().to_label(task, outputs(r, 0));
+      predictions(r, 1) = scale().label_deviation(task, Normal::from_outputs(outputs.row(r)));
+    }
+  }
+
+  Assessment assess(const Task& task, ConstMatrixView outputs,
+                    const TaskLabels& labels) const override {
+    constexpr double kHalfWidthOf90 = 1.6448536269514722;
+    std::vector<float> targets(labels.values.begin(), labels.values.end());
+    to_targets(task, targets);
+    const Normal constant{LabelScale::mean_target(task), LabelScale::target_deviation(task)};
+    std::vector<float> lower(outputs.rows);
+    std::vector<float> upper(outputs.rows);
+    double surprise = 0;
+    double constant_surprise = 0;
+    for (Index i = 0; i < outputs.rows; ++i) {
+      const Normal normal = Normal::from_outputs(outputs.row(i));
+      lower[i] = static_cast<float>(normal.mean - kHalfWidthOf90 * normal.deviation);
+      upper[i] = static_cast<float>(normal.mean + kHalfWidthOf90 * normal.deviation);
+      surprise += normal.surprise(targets[i], labels.censors[i]).value;
+      constant_surprise += constant.surprise(targets[i], labels.censors[i]).value;
+      // A density depends on the unit; the mass of a tail does not.
+      if (labels.censors[i] != Censor::exact) continue;
+      surprise += std::log(LabelScale::spread(task));
+      constant_surprise += std::log(LabelScale::spread(task));
+    }
+    Assessment result = scale().assess(task, outputs, labels);
+    const auto count = static_cast<double>(labels.size());
+    result.scores.add("nll",
+                      count > 0 ? Metric::of(surprise / count) : *unscorable(lower, targets));
+    add_coverage(result.scores, 0.9, lower, upper, {targets, labels.censors});
+    // For a calibrated model this is its deviation over the constant's, like a ratio of RMSEs.
+    if (count > 0) result.relative_error = std::exp((surprise - constant_surprise) / count);
+    return result;
+  }
+};
+
+}  // namespace lacuna
