@@ -33,7 +33,7 @@ LoadedData load_labelled(const Schema& schema, const Input& input, Executor& exe
 struct InputChunk {
   Dataset dataset;                            ///< Features alone.
   std::vector<std::vector<std::string>> ids;  ///< For each id column, the text of each row.
-  /// Ascending rows that deserve no prediction, such as bad SMILES. Their features are zeros.
+  /// Ascending rows that deserve no prediction, such as bad SMILES.
   std::vector<Index> unreadable;
 };
 
@@ -49,6 +49,8 @@ class InputStream {
 
   /// The `data.id` columns that the input has.
   const std::vector<std::string>& id_columns() const;
+  /// The rows of the whole input.
+  Index rows() const;
   /// The next rows, or nothing at the end.
   std::optional<InputChunk> next();
   /// What was odd in the rows so far, such as unseen categories. Ask at the end.

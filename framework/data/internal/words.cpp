@@ -1,0 +1,74 @@
+#include <lacuna/data/internal/words.h>
+#include <lacuna/io/number.h>
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace lacuna::data {
+namespace {
+
+char lower_letter(char letter) {
+  return is_letter(letter) ? static_cast<char>(letter | 0x20) : letter;
+}
+
+std::optional<double> value_of_name(const std::string& name) {
+  const auto number = parse_number(name, name.find(',') == std::string::npos ? '.' : ',');
+  return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+}  // namespace
+
+std::string lowercase(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), lower_letter);
+  return lower;
+}
+
+bool same_ignoring_case(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, lower_letter, lower_letter);
+}
+
+std::optional<bool> parse_truth(std::string_view text) {
+  for (const std::string_view word : {"true", "yes", "t", "y"}) {
+    if (same_ignoring_case(text, word)) return true;
+  }
+  for (const std::string_view word : {"false", "no", "f", "n"}) {
+    if (same_ignoring_case(text, word)) return false;
+  }
+  return std::nullopt;
+}
+
+std::string_view without_zero_fraction(std::string_view text) {
+  for (const std::string_view fraction : {".0", ",0", ".00", ",00"}) {
+    if (!text.ends_with(fraction)) continue;
+    const std::string_view whole = text.substr(0, text.size() - fraction.size());
+    const std::string_view digits = whole.substr(whole.starts_with('-') ? 1 : 0);
+    if (!digits.empty() && std::ranges::all_of(digits, is_digit)) return whole;
+  }
+  return text;
+}
+
+bool is_glob(std::string_view pattern) {
+  return pattern.find_first_of("*?") != std::string_view::npos;
+}
+
+bool matches_glob(std::string_view pattern, const std::string& name) {
+  std::string escaped;  // brackets in a column's name hold units, not sets of letters
+  for (const char letter : pattern) {
+    if (letter == '[' || letter == '\\') escaped += '\\';
+    escaped += letter;
+  }
+  return fnmatch(escaped.c_str(), name.c_str(), 0) == 0;
+}
+
+bool sort_names(std::vector<std::string>& names) {
+  std::ranges::sort(names);
+  const bool numbers =
+      std::ranges::all_of(names, [](const auto& name) { return value_of_name(name).has_value(); });
+  if (numbers) std::ranges::stable_sort(names, {}, value_of_name);
+  return numbers;
+}
+
+}  // namespace lacuna::data

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lacuna::data {
+
+/// These know ASCII alone, so that no locale can change how a file is read.
+inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+inline bool is_letter(char letter) { return (letter | 0x20) >= 'a' && (letter | 0x20) <= 'z'; }
+std::string lowercase(std::string_view text);
+bool same_ignoring_case(std::string_view a, std::string_view b);
+
+/// True, false, yes, no or an initial of one, in any case.
+std::optional<bool> parse_truth(std::string_view text);
+
+/// "7" for "7.0", which is what pandas makes of a whole number in a column with gaps.
+std::string_view without_zero_fraction(std::string_view text);
+
+/// Whether `name` fits a pattern in which * is any text and ? any one byte.
+bool matches_glob(std::string_view pattern, const std::string& name);
+bool is_glob(std::string_view pattern);
+
+/// Sorts by value if all are numbers, and else by bytes. Returns whether they were numbers.
+bool sort_names(std::vector<std::string>& names);
+
+}  // namespace lacuna::data
