@@ -96,7 +96,7 @@ void Pass::feed(Node input, Labels labels) {
 void Pass::begin(bool training) {
   adopt_new_nodes();
   state_->training = training;
-  state_->batch_rows = 0;
+  state_->batch_rows = 1;  // with none, an input that was never fed would go unnoticed
   const NodeState* first_fed = nullptr;
   for (NodeState& node : state_->nodes) {
     if (node.features == nullptr && node.labels == nullptr) continue;

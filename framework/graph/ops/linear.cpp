@@ -1,5 +1,6 @@
 #include <lacuna/compute/arithmetic.h>
 #include <lacuna/graph/column_index.h>
+#include <lacuna/graph/ops/finite_factor.h>
 #include <lacuna/graph/ops/linear.h>
 #include <lacuna/graph/ops/row_sums.h>
 
@@ -89,7 +90,7 @@ class Linear final : public Op {
     const GradientTarget dw = context.gradient(weight_);
     for (const Part& part : parts_) {
       executor.multiply(
-          {context.input(part.input), dz, part.of(dw.values), true, false, dw.accumulate});
+          {finite_input(context, part), dz, part.of(dw.values), true, false, dw.accumulate});
     }
   }
 
@@ -219,12 +220,17 @@ class Linear final : public Op {
     return dz_;
   }
 
+  ConstMatrixView finite_input(const BackwardContext& context, const Part& part) {
+    return finite_factor(context.input(part.input), Lines::rows, context.output_presence(),
+                         Lines::rows, finite_input_);
+  }
+
   void give_weight_rows(const BackwardContext& context, ConstMatrixView dz) {
     weight_rows_.reset(dz, context.executor());
     for (Part& part : parts_) {
       if (!part.sparse) {
         part.dense_gradient.resize(part.width, dz.cols);
-        context.executor().multiply({context.input(part.input), dz, part.dense_gradient, true});
+        context.executor().multiply({finite_input(context, part), dz, part.dense_gradient, true});
         for (Index r = 0; r < part.width; ++r) {
           weight_rows_.add_stored(part.first + r, part.dense_gradient.row(r));
         }
@@ -253,6 +259,7 @@ class Linear final : public Op {
   std::vector<Part> parts_;
   Matrix slopes_;
   Matrix dz_;
+  Matrix finite_input_;
   RowSums weight_rows_;
 };
 
