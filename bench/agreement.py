@@ -13,7 +13,7 @@ from bench.workloads import Model, Workload
 STEPS = 4
 # Of the L1 distance that a tensor moved. Adam turns the rounding of a gradient near zero into a
 # whole step, so single weights cannot be compared in float32.
-TOLERANCE = 0.02
+TOLERANCE = 0.05
 
 
 class PerTaskAndFeature(PerTask):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bench.process import BenchError, Usage, run_measured
+from bench.process import Usage, run_measured
 from bench.workloads import Workload
 
 HEAD = "tasks"
@@ -86,20 +86,19 @@ class StepTimer:
         self.workload = workload
         self.threads = threads
         self.more_epochs = 1
-        base = self._train(1).seconds
-        while (added := self._train(1 + self.more_epochs).seconds - base) < lacuna.seconds / 3:
-            self.more_epochs *= 4
-        self.more_epochs = math.ceil(self.more_epochs * lacuna.seconds / added)
+        self.sample()  # finds the number of epochs, and warms the file cache
 
     def _train(self, epochs: int) -> Usage:
         return self.lacuna.train(self.workload, epochs, threads=self.threads)
 
     def sample(self) -> Sample:
-        short, long = self._train(1), self._train(1 + self.more_epochs)
-        if long.seconds <= short.seconds:
-            raise BenchError(
-                f"{self.workload.name}: the longer run took no longer. "
-                "Free the machine, or raise --seconds."
-            )
+        """Lengthens the longer run until the difference stands clear of start-up's noise."""
+        while True:
+            short, long = self._train(1), self._train(1 + self.more_epochs)
+            added = long.seconds - short.seconds
+            if added >= self.lacuna.seconds / 3:
+                break
+            self.more_epochs *= 4
         steps = self.more_epochs * self.workload.steps_per_epoch
-        return Sample(1e3 * (long.seconds - short.seconds) / steps, long.peak_bytes)
+        self.more_epochs = math.ceil(self.more_epochs * self.lacuna.seconds / added)
+        return Sample(1e3 * added / steps, long.peak_bytes)
