@@ -10,6 +10,7 @@ function(lacuna_compile_options target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -fno-semantic-interposition
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> # GCC 12 reports overlaps inside std::string
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage> # takes a unity build's sources for headers
     $<$<BOOL:${LACUNA_WERROR}>:-Werror>)
   # These let the loops of <lacuna/compute/simd.h> vectorise. They change no result.
   target_compile_options(${target} PUBLIC -fopenmp-simd -fno-math-errno -fno-trapping-math)
