@@ -54,7 +54,7 @@ install_packages() {
 
 # configure [CMAKE_OPTION...]: configures build/, keeping the choices of an earlier configuration.
 configure() {
-  local options=(-DCMAKE_OPTIMIZE_DEPENDENCIES=ON)
+  local options=(--log-level=WARNING)
   if [[ ! -f build/CMakeCache.txt ]] && command -v ninja >/dev/null; then
     options+=(-G Ninja)
   fi
@@ -63,7 +63,7 @@ configure() {
     options+=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16)
   fi
   say "Configuring build/"
-  cmake -S . -B build --log-level=WARNING "${options[@]}" "$@" >&2
+  cmake -S . -B build "${options[@]}" "$@" >&2
 }
 
 # build TARGET...
