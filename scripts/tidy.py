@@ -12,7 +12,7 @@ import shlex
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -154,11 +154,13 @@ def main() -> int:
     units.sort(key=lambda unit: len(unit.files), reverse=True)
 
     version = subprocess.check_output(["clang-tidy", "--version"])
+    reported: set[str] = set()  # a finding in a header comes from every unit that includes it
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        results = pool.map(lambda unit: check(unit, cache, version), units)
-        findings = dict.fromkeys(finding for result in results for finding in result)
-    print("".join(findings), end="")
-    return 1 if findings else 0
+        for done in as_completed(pool.submit(check, unit, cache, version) for unit in units):
+            findings = [finding for finding in done.result() if finding not in reported]
+            print("".join(findings), end="", flush=True)
+            reported.update(findings)
+    return 1 if reported else 0
 
 
 if __name__ == "__main__":
