@@ -7,7 +7,11 @@
 /// What a file may claim or hold; docs/formats.md lists them. Memory is checked besides.
 namespace lacuna::limits {
 
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+constexpr Index kMatrixExtent = 100'000;  // a billion empty rows are valid, and slow to fuzz
+#else
 constexpr Index kMatrixExtent = std::numeric_limits<Id>::max();
+#endif
 constexpr Index kTableColumns = 1'000'000;
 constexpr Index kCellBytes = Index{16} << 20;
 constexpr Index kLineBytes = Index{64} << 20;

@@ -32,6 +32,8 @@ std::pair<std::string_view, std::string_view> split_safetensors(std::string_view
     throw InputError(name + ": this is not a safetensors file, or its start is damaged");
   }
   if (length > bytes.size()) refuse_damaged(name, "it ends within its header");
+  // The JSON parser would take a NUL for the end, and leave the rest unchecked.
+  if (bytes.find('\0') < length) refuse_damaged(name, "its header holds a NUL byte");
   return {bytes.substr(0, length), bytes.substr(length)};
 }
 

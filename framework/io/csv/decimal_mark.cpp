@@ -19,15 +19,45 @@ std::size_t last_mark(std::string_view cell) {
 
 char other_mark(char mark) { return mark == '.' ? ',' : '.'; }
 
+// "−1 234,5" or "1'234.5" without its typesetting; nothing for a cell that has none.
+std::optional<std::string> plain_spelling(std::string_view cell) {
+  constexpr std::string_view kDigits = "0123456789";
+  if (cell.empty() || cell.back() < '0' || cell.back() > '9') return std::nullopt;
+  const std::size_t length = cell.size();
+  const auto take = [&](std::string_view prefix) {
+    const bool found = cell.starts_with(prefix);
+    if (found) cell.remove_prefix(prefix.size());
+    return found;
+  };
+  std::string plain = take("-") || take("\u2212") ? "-" : "";
+  std::size_t digits = std::min(cell.find_first_not_of(kDigits), cell.size());
+  if (digits == 0) return std::nullopt;
+  const bool may_be_grouped = digits <= 3 && cell.front() != '0';
+  while (true) {
+    plain += cell.substr(0, digits);
+    cell.remove_prefix(digits);
+    if (!may_be_grouped ||
+        !(take(" ") || take("\u00a0") || take("\u202f") || take("'") || take("\u2019"))) {
+      break;
+    }
+    digits = std::min(cell.find_first_not_of(kDigits), cell.size());
+    if (digits != 3) return std::nullopt;
+  }
+  if (plain.size() + cell.size() == length) return std::nullopt;
+  return plain.append(cell);
+}
+
 }  // namespace
 
 std::optional<double> NumberStyle::read(std::string_view cell) const {
-  const auto number = parse_number(cell, decimal);
-  return number || !has_groups ? number : parse_grouped_number(cell, decimal);
+  if (const auto number = parse_number(cell, decimal)) return number;
+  if (const auto plain = plain_spelling(cell)) return read(*plain);
+  return has_groups ? parse_grouped_number(cell, decimal) : std::nullopt;
 }
 
 bool NumberStyle::is_in_doubt(std::string_view cell) const {
   if (doubt.empty() || last_mark(cell) == std::string_view::npos) return false;
+  if (const auto plain = plain_spelling(cell)) return is_in_doubt(*plain);
   return parse_number(cell, '.') || parse_number(cell, ',') || parse_grouped_number(cell, '.') ||
          parse_grouped_number(cell, ',');
 }
@@ -51,6 +81,7 @@ void DecimalEvidence::add(std::string_view cell, Index line) {
   } else if (parse_number(cell)) {
     return;
   }
+  if (const auto plain = plain_spelling(cell)) return add(*plain, line);
   word_hashes_ |= std::uint64_t{1} << (XXH3_64bits(cell.data(), cell.size()) % 64);
 }
 

@@ -5,9 +5,30 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <unordered_set>
 
 namespace lacuna::csv {
+
+namespace {
+
+// The first cell of a row that is not empty.
+std::string_view first_text(const Block& block, Index row) {
+  for (Index field = 0; field < block.width; ++field) {
+    if (const std::string_view text = block.field(row, field); !text.empty()) return text;
+  }
+  return {};
+}
+
+bool announces_totals(std::string_view text) {
+  constexpr std::array kWords{"total", "totals", "grand total", "sum", "mean", "average"};
+  std::string word(text.substr(0, std::min<std::size_t>(text.find(':'), 16)));
+  for (char& c : word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return std::ranges::find(kWords, word) != kWords.end();
+}
+
+}  // namespace
 
 Survey::Survey(const Dialect& dialect, TableFormat format)
     : dialect_(dialect), format_(std::move(format)) {
@@ -21,6 +42,12 @@ void Survey::count(const Block& block) {
   if (block.trailing_blank_lines < block.rows()) trailing_blank_lines_ = 0;
   trailing_blank_lines_ += block.trailing_blank_lines;
   has_comma_in_cell_ = has_comma_in_cell_ || block.has_comma_in_cell;
+  for (Index row = block.rows() - 1; row >= 0; --row) {
+    const std::string_view text = first_text(block, row);
+    if (text.empty()) continue;
+    line_of_totals_ = announces_totals(text) ? block.first_line + block.lines[row] : 0;
+    break;
+  }
   std::erase_if(empty_fields_, [&](Index field) {
     for (Index row = 0; row < block.rows(); ++row) {
       if (!block.field(row, field).empty()) return true;
@@ -62,6 +89,11 @@ Layout Survey::layout(const std::string& path, std::optional<Encoding> encoding)
     note(fmt::format("skipped {} above the header", count_of(dialect_.header_line - 1, "line")));
   }
   if (encoding == Encoding::windows1252 && !format_.encoding) note("read as Windows-1252");
+  if (line_of_totals_ > 0) {
+    note(fmt::format(
+        "line {} looks like a row of totals, but is read as data; remove it if it is one",
+        line_of_totals_));
+  }
 
   const std::unordered_set<std::string_view> taken(dialect_.names.begin(), dialect_.names.end());
   std::vector<NumberStyle> styles = number_styles();

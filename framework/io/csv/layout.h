@@ -42,6 +42,7 @@ class Survey {
   TableFormat format_;
   Index rows_ = 0;
   Index trailing_blank_lines_ = 0;
+  Index line_of_totals_ = 0;  // of the last row so far, if it looks like a spreadsheet's totals
   bool has_comma_in_cell_ = false;
   std::vector<Index> empty_fields_;  // with no name, and so far no value
   std::vector<DecimalEvidence> evidence_;

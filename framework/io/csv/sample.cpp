@@ -18,6 +18,17 @@ bool spells_number(std::string_view cell) {
   return parse_number(cell, '.').has_value() || parse_number(cell, ',').has_value();
 }
 
+bool lists_years(const SampleRow& row) {
+  std::string_view previous = "1799";
+  for (const std::string_view cell : row.cells) {
+    if (!spells_number(cell)) continue;
+    const bool is_whole = cell.find_first_not_of("0123456789") == std::string_view::npos;
+    if (!is_whole || cell.size() != 4 || cell <= previous || cell > "2100") return false;
+    previous = cell;
+  }
+  return row.numbers > 1;
+}
+
 // Which fields hold text in any record of the given width.
 std::vector<bool> fields_in_use(std::span<const SampleRow> rows, Index width) {
   std::vector<bool> used;
@@ -116,11 +127,11 @@ Index Sample::locate_header() const {
   return 0;
 }
 
+// Names may be numbers, if they are years or if some word among them stands above a number.
 bool Sample::looks_like_data(Index row) const {
   const SampleRow& first = rows_[row];
-  if (first.numbers == 0) return false;
+  if (first.numbers == 0 || lists_years(first)) return false;
   if (row + 1 == std::ssize(rows_)) return true;
-  // Names such as 2019 and 2020 are told from values by a word above a number, or by counting up.
   const SampleRow& second = rows_[row + 1];
   for (std::size_t i = 0; i < std::min(first.cells.size(), second.cells.size()); ++i) {
     if (!first.cells[i].empty() && !spells_number(first.cells[i]) &&
@@ -128,14 +139,7 @@ bool Sample::looks_like_data(Index row) const {
       return false;
     }
   }
-  std::optional<double> previous;
-  for (const std::string_view cell : first.cells) {
-    if (!spells_number(cell)) continue;
-    const auto number = parse_number(cell);
-    if (!number || (previous && *number != *previous + 1)) return true;
-    previous = number;
-  }
-  return first.numbers < 3;
+  return true;
 }
 
 bool Sample::lacks_only_row_names(Index row) const {

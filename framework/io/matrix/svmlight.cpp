@@ -26,8 +26,11 @@ class SvmlightLines {
       word = word.substr(0, word.find('#'));
       const std::size_t colon = word.find(':');
       if (colon == std::string_view::npos) {
-        if (!word.empty() && !is_first)
-          lines_.fail("expected index:value but found " + quote(word));
+        const bool is_label =
+            is_first && word.find_first_not_of("0123456789+-.,eEnNaA") == std::string_view::npos;
+        if (!word.empty() && !is_label) {
+          lines_.fail("expected index:value, after a numeric label, but found " + quote(word));
+        }
       } else if (!word.starts_with("qid:")) {
         const Index index = lines_.to_index(word.substr(0, colon), "a feature's index");
         if (index >= limits::kMatrixExtent) {

@@ -1,0 +1,1 @@
+target_link_libraries(io_tests PRIVATE ZLIB::ZLIB)
