@@ -30,6 +30,10 @@ lacuna_layer(optim)
 lacuna_layer(builtin)
 lacuna_library()
 
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(bench/csv EXCLUDE_FROM_ALL)
+endif()
+
 if(LACUNA_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -5,6 +5,7 @@ dependencies:
   - mypy=1.20
   - ruff=0.16
   - numpy
+  - pandas
   - scipy
   - scikit-learn
   - pytorch-cpu=2.10

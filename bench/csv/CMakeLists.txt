@@ -1,0 +1,3 @@
+add_executable(csv_bench read_numbers.cpp)
+lacuna_compile_options(csv_bench)
+target_link_libraries(csv_bench PRIVATE lacuna_core lacuna_compute lacuna_io)

@@ -1,0 +1,1 @@
+"""Measures the CSV reader against pandas. Run it through bench/csv/run."""
