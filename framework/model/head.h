@@ -45,7 +45,7 @@ class Head {
   virtual std::vector<double> fit(const Task& /*task*/, const TaskLabels& /*labels*/) const {
     return {};
   }
-  /// Whether `fit` could have given this state, which comes from a file and has the right length.
+  /// Whether `fit` could have given this state, which comes from a file and is long enough.
   virtual bool accepts_state(const Task& /*task*/) const { return true; }
   /// Turns labels into the targets that the loss compares outputs with.
   virtual void to_targets(const Task& /*task*/, std::span<float> /*labels*/) const {}

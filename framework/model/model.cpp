@@ -51,6 +51,11 @@ TaskWeights add_task_weights(Graph& graph, const ModelHead& head) {
 void build_head(ModelHead& head, const HeadSchema& schema) {
   Graph& graph = head.input.graph();
   const std::string& name = head.spec.name;
+  if (schema.name != name || schema.kind != head.spec.head->label_kind() || schema.tasks.empty()) {
+    throw InputError(fmt::format(
+        "the head {} needs a schema of that name, with its kind of labels and one or more tasks",
+        quote(name)));
+  }
   Index outputs = 0;
   for (const TaskSchema& known : schema.tasks) {
     Task& task = head.tasks.emplace_back(Task{known.name, known.classes, outputs});

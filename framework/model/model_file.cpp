@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace lacuna {
 
@@ -36,19 +37,18 @@ class ModelFile {
   }
 
   static Model read(const SafetensorsFile& file, const ModelCatalog& catalog) {
-    const auto json = [&](std::string_view key) {
-      return parse_json(file.metadata(key), file.name());
-    };
-    Model model(Architecture::from_value(json("architecture"), catalog),
-                Schema::from_value(json("schema")), 0);
-    const Value heads = json("tasks");
-    require(file, heads.size() == std::ssize(model.heads_));
-    for (Index h = 0; h < heads.size(); ++h) read_tasks(file, heads.items()[h], model.heads_[h]);
-    for (Parameter* parameter : model.parameters()) {
-      std::ranges::copy(file.tensor<float>(parameter->name(), shape_of(*parameter)),
-                        parameter->values().data);
+    try {
+      Model model(Architecture::from_value(json(file, "architecture"), catalog),
+                  Schema::from_value(json(file, "schema")), 0);
+      const Value heads = json(file, "tasks");
+      require(heads.size() == std::ssize(model.heads_), "the saved tasks do not fit the heads");
+      for (Index h = 0; h < heads.size(); ++h) read_tasks(heads.items()[h], model.heads_[h]);
+      read_weights(file, model);
+      return model;
+    } catch (const InputError& error) {
+      if (std::string_view(error.what()).starts_with(file.name() + ":")) throw;
+      throw InputError(fmt::format("{}: {}", file.name(), error.what()));
     }
-    return model;
   }
 
  private:
@@ -57,23 +57,43 @@ class ModelFile {
     return {parameter.values().rows, parameter.values().cols};
   }
 
-  static void require(const SafetensorsFile& file, bool consistent) {
+  static Value json(const SafetensorsFile& file, std::string_view key) {
+    return parse_json(file.metadata(key), file.name());
+  }
+
+  static void require(bool consistent, std::string_view problem) {
     if (!consistent) {
-      throw InputError(
-          fmt::format("{}: the saved tasks do not fit the model's heads", file.name()));
+      throw InputError(fmt::format("{}; restore the file, or train the model again", problem));
     }
   }
 
-  static void read_tasks(const SafetensorsFile& file, const Value& saved, ModelHead& head) {
-    require(file, saved.size() == std::ssize(head.tasks));
+  static void read_tasks(const Value& saved, ModelHead& head) {
+    const std::string problem =
+        fmt::format("the saved tasks do not fit the head {}", quote(head.spec.name));
+    require(saved.size() == std::ssize(head.tasks), problem);
     for (Index t = 0; t < saved.size(); ++t) {
       Task& task = head.tasks[t];
       task.training_labels = saved.items()[t].at("labels").integer();
       task.head_state = saved.items()[t].at("head").numbers();
       task.loss_state = saved.items()[t].at("loss").numbers();
-      require(file, task.head_state.size() >= head.spec.head->fit(task, {}).size() &&
-                        task.loss_state.size() >= head.spec.loss->fit(task, {}).size());
+      // What no labels give is the least state that the plug-ins may read.
+      require(task.training_labels >= 0 &&
+                  task.head_state.size() >= head.spec.head->fit(task, {}).size() &&
+                  head.spec.head->accepts_state(task) &&
+                  task.loss_state.size() >= head.spec.loss->fit(task, {}).size(),
+              problem);
     }
+  }
+
+  static void read_weights(const SafetensorsFile& file, Model& model) {
+    for (Parameter* parameter : model.parameters()) {
+      const auto values = file.tensor<float>(parameter->name(), shape_of(*parameter));
+      require(std::ranges::all_of(values, [](float value) { return std::isfinite(value); }),
+              fmt::format("{} holds a value that is not finite", quote(parameter->name())));
+      std::ranges::copy(values, parameter->values().data);
+    }
+    require(file.tensors().size() == model.parameters().size(),
+            "it holds tensors that its architecture has no place for");
   }
 };
 
