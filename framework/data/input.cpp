@@ -108,7 +108,7 @@ struct InputStream::State {
       for (const std::string& note : reader->header().notes()) workspace.notices().add(note);
     }
     for (const std::string& name : config.id) {
-      if (sheet->table().find(name)) id_columns.push_back(name);
+      if (sheet->find(name)) id_columns.push_back(name);
     }
   }
 

@@ -101,10 +101,10 @@ class Loader {
     data_.summary.rows_read = workspace_.rows();
     for (Index row = 0; row < workspace_.rows(); ++row) {
       const auto has_label = [&](const Labels& labels) { return labels.cells.row_size(row) > 0; };
-      if (std::ranges::any_of(data_.dataset.labels, has_label)) rows_.push_back(row);
+      (std::ranges::any_of(data_.dataset.labels, has_label) ? rows_ : unlabelled_).push_back(row);
     }
     if (rows_.empty()) fail_unlabelled();
-    count_dropped("no label", workspace_.rows() - std::ssize(rows_));
+    count_dropped("no label", std::ssize(unlabelled_));
     for (FeatureLoader& group : groups_)
       count_dropped("unreadable SMILES", group.drop_unreadable(rows_));
   }
@@ -186,6 +186,8 @@ class Loader {
     data_.places = places_of(config_.heads, data_.schema, main_, rows_);
     data_.summary.markers = workspace_.count_markers();
     summarize(data_, workspace_.notices());
+    for (std::size_t i = 0; i < groups_.size(); ++i) data_.summary.features[i].is_mapped = groups_[i].is_mapped();
+    if (main_ != nullptr) count_unlabelled_gaps({*main_, unlabelled_}, data_);
     data_.fingerprint = fingerprint_of(data_);
     return std::move(data_);
   }
@@ -210,7 +212,8 @@ class Loader {
   const Sheet* main_ = nullptr;
   std::vector<FeatureLoader> groups_;
   std::vector<Index> rows_;  // in the files, of the rows that are kept
-  LoadedData data_;
+  std::vector<Index> unlabelled_;
+ LoadedData data_;
 };
 
 }  // namespace

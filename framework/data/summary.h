@@ -18,6 +18,9 @@ struct DataSummary {
     std::string type;
     Index width = 0;
     std::vector<std::string> columns;  ///< Empty for a matrix.
+    bool is_mapped = false;
+    /// For each column, its gaps in the `unlabelled_rows_with_features`. Empty for a second table.
+    std::vector<Index> unlabelled_gaps;
   };
   struct Head {
     std::string name;
@@ -34,6 +37,7 @@ struct DataSummary {
 
   Index rows_read = 0;
   std::vector<Count> dropped;  ///< Rows in no part of the split, by reason.
+  Index unlabelled_rows_with_features = 0;
   Index train_rows = 0;
   Index valid_rows = 0;
   Index test_rows = 0;

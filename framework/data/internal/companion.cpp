@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace lacuna::data {
@@ -22,29 +21,8 @@ std::optional<Censor> censor_of_sign(std::optional<double> sign) {
 
 }  // namespace
 
-std::optional<Censor> take_qualifier(std::string_view& text) {
-  using enum Censor;
-  constexpr std::array<std::pair<std::string_view, Censor>, 11> kQualifiers{{{"<=", below},
-                                                                             {"<<", below},
-                                                                             {"<", below},
-                                                                             {"\u2264", below},
-                                                                             {">=", above},
-                                                                             {">>", above},
-                                                                             {">", above},
-                                                                             {"\u2265", above},
-                                                                             {"==", exact},
-                                                                             {"=", exact},
-                                                                             {"~", exact}}};
-  for (const auto& [spelling, censor] : kQualifiers) {
-    if (!text.starts_with(spelling)) continue;
-    text.remove_prefix(std::min(text.find_first_not_of(' ', spelling.size()), text.size()));
-    return censor;
-  }
-  return std::nullopt;
-}
-
 std::string companion_column(const Reference& reference, const TaskConfig& task, OwnColumn own,
-                             const Table& table) {
+                             const Sheet& sheet) {
   constexpr std::string_view kSlot = "{task}";
   const std::string& pattern =
       own != nullptr && !(task.*own).empty() ? task.*own : reference.column;
@@ -54,7 +32,7 @@ std::string companion_column(const Reference& reference, const TaskConfig& task,
     return std::string(pattern).replace(slot, kSlot.size(), name);
   };
   const bool by_name =
-      !task.name.empty() && !table.find(filled(task.column)) && table.find(filled(task.name));
+      !task.name.empty() && !sheet.find(filled(task.column)) && sheet.find(filled(task.name));
   return filled(by_name ? task.name : task.column);
 }
 
@@ -76,7 +54,7 @@ Companion::Companion(const Reference& reference, std::span<const TaskConfig> tas
   }
   for (std::size_t task = 0; task < tasks.size(); ++task) {
     if (tasks[task].is_absent) continue;
-    const std::string name = companion_column(reference, tasks[task], own, sheet->table());
+    const std::string name = companion_column(reference, tasks[task], own, *sheet);
     if (!name.empty()) cols_[task] = sheet->column(name, reference.where);
   }
 }
@@ -119,11 +97,8 @@ Censor Companion::censor(Index row, Index task) const {
     return *censor;
   }
   if (sheet_->is_missing(row, col)) return Censor::exact;
-  std::string_view text = sheet_->table().cell(row, col);
-  if (text.starts_with('\'')) text.remove_prefix(1);  // ChEMBL writes '=' to keep it from Excel
-  if (text.ends_with('\'')) text.remove_suffix(1);
-  auto censor = take_qualifier(text);
-  if (!text.empty()) censor = censor_of_sign(sheet_->table().number_if_clear(row, col));
+  auto censor = parse_qualifier(sheet_->table().cell(row, col));
+ if (!censor) censor = censor_of_sign(sheet_->table().number_if_clear(row, col));
   if (!censor) sheet_->reject(row, col, "<, = or >");
   return *censor;
 }

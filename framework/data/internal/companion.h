@@ -12,7 +12,7 @@ using OwnColumn = std::string TaskConfig::*;
 
 /// The column that a reference means for a task, with `{task}` filled in. Empty if there is none.
 std::string companion_column(const Reference& reference, const TaskConfig& task, OwnColumn own,
-                             const Table& table);
+                             const Sheet& sheet);
 
 /// What lies beside each label, in columns or in a matrix: its condition, qualifier or weight.
 class Companion {
@@ -38,7 +38,6 @@ class Companion {
   std::optional<MatrixData> matrix_;
 };
 
-/// Takes a leading <, <=, >, >=, = or ~ off a text, and says what it means.
-std::optional<Censor> take_qualifier(std::string_view& text);
+
 
 }  // namespace lacuna::data

@@ -64,6 +64,24 @@ void summarize(LoadedData& data, Notices& notices) {
   summary.warnings = notices.warnings();
 }
 
+void count_unlabelled_gaps(const Frame& unlabelled, LoadedData& data) {
+  std::vector<std::pair<Index, Index*>> counters;
+  for (std::size_t g = 0; g < data.summary.features.size(); ++g) {
+    if (data.schema.features[g].encoding.find("join") != nullptr) continue;
+    DataSummary::Group& group = data.summary.features[g];
+    group.unlabelled_gaps.resize(group.columns.size());
+    for (std::size_t i = 0; i < group.columns.size(); ++i) {
+      counters.emplace_back(unlabelled.sheet.column(group.columns[i]), &group.unlabelled_gaps[i]);
+    }
+  }
+  for (Index at = 0; at < unlabelled.size(); ++at) {
+    const auto is_gap = [&](const auto& counter) { return unlabelled.is_missing(at, counter.first); };
+    if (std::ranges::all_of(counters, is_gap)) continue;  // an empty line says nothing
+    ++data.summary.unlabelled_rows_with_features;
+    for (const auto& counter : counters) *counter.second += is_gap(counter) ? 1 : 0;
+  }
+}
+
 LabelPlaces places_of(std::span<const HeadConfig> heads, const Schema& schema, const Sheet* main,
                       const std::vector<Index>& rows) {
   const auto lines = main != nullptr ? lines_of(main->table(), rows) : nullptr;

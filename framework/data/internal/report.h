@@ -9,6 +9,9 @@ namespace lacuna::data {
 /// Fills in the summary's split, features and heads.
 void summarize(LoadedData& data, Notices& notices);
 
+/// Counts the gaps in the features of `unlabelled` rows, for an audit. Call it after `summarize`.
+void count_unlabelled_gaps(const Frame& unlabelled, LoadedData& data);
+
 /// `rows` are the Dataset's rows in the files.
 LabelPlaces places_of(std::span<const HeadConfig> heads, const Schema& schema, const Sheet* main,
                       const std::vector<Index>& rows);

@@ -14,10 +14,10 @@ namespace {
 bool has_label_columns(const HeadConfig& head) { return head.matrix.empty() && !head.long_form; }
 
 std::vector<std::string> companions_of(const HeadConfig& head, const TaskConfig& task,
-                                       const Table& table) {
-  return {companion_column(head.observed_if, task, &TaskConfig::observed_if, table),
-          companion_column(head.censor, task, &TaskConfig::censor, table),
-          companion_column(head.cell_weights, task, &TaskConfig::cell_weights, table)};
+                                       const Sheet& sheet) {
+  return {companion_column(head.observed_if, task, &TaskConfig::observed_if, sheet),
+          companion_column(head.censor, task, &TaskConfig::censor, sheet),
+          companion_column(head.cell_weights, task, &TaskConfig::cell_weights, sheet)};
 }
 
 }  // namespace
@@ -69,7 +69,7 @@ std::vector<Index> Roles::unused() const {
 }
 
 bool Roles::is_exact(const std::string& pattern) const {
-  return !is_glob(pattern) || sheet_->table().find(pattern);
+  return !is_glob(pattern) || sheet_->find(pattern);
 }
 
 void Roles::claim(const std::string& name, Role role, const std::string& where) {
@@ -108,9 +108,9 @@ void Roles::claim_bookkeeping(const DataConfig& config) {
 
 // Those that do not exist are reported when the labels are read.
 void Roles::claim_companions(const HeadConfig& head, const TaskConfig& task) {
-  const std::vector<std::string> names = companions_of(head, task, sheet_->table());
+  const std::vector<std::string> names = companions_of(head, task, *sheet_);
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (sheet_->table().find(names[i]))
+    if (sheet_->find(names[i]))
       claim(names[i], i == 0 ? Role::condition : Role::bookkeeping, head.where);
   }
 }
@@ -137,7 +137,7 @@ void Roles::expand(HeadConfig& head) const {
   for (TaskConfig task : head.tasks) {
     for (const Index col : sheet_->matching(std::string(task.column), task.where)) {
       task.column = table.names()[col];
-      for (std::string& name : companions_of(head, task, table)) taken.insert(std::move(name));
+      for (std::string& name : companions_of(head, task, *sheet_)) taken.insert(std::move(name));
     }
   }
 

@@ -66,7 +66,7 @@ void locate_labels(HeadConfig& head, const std::string& file, bool is_matrix, co
   head.matrix = file;
   if (!file.empty()) return;
   for (TaskConfig& task : head.tasks)
-    task.is_absent = main == nullptr || !main->table().find(task.column);
+    task.is_absent = main == nullptr || !main->find(task.column);
   if (had_own_file && std::ranges::all_of(head.tasks, &TaskConfig::is_absent)) {
     notices.add(
         fmt::format("to score {}, give its labels as {}=FILE", head.where, printable(head.name)));
@@ -88,8 +88,8 @@ void locate_companions(HeadConfig& head, const Input& input, const Sheet* main, 
   bool has_qualifiers = locate(head.censor, head.name + ".censor");
   for (TaskConfig& task : head.tasks) {
     if (head.long_form || main == nullptr || task.is_absent) continue;
-    task.censor = companion_column(head.censor, task, &TaskConfig::censor, main->table());
-    if (task.censor.empty() || main->table().find(task.censor)) continue;
+    task.censor = companion_column(head.censor, task, &TaskConfig::censor, *main);
+    if (task.censor.empty() || main->find(task.censor)) continue;
     task.censor.clear();
     has_qualifiers = false;
   }

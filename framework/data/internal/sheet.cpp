@@ -33,7 +33,8 @@ Sheet::Sheet(std::shared_ptr<const Table> table, const Value& missing,
       stated_decimal_(stated_decimal),
       markers_(1),
       markers_of_column_(table_->cols()) {
-  for (const char* marker : kUsualMarkers) markers_.front().add(marker);
+  for (const std::string& name : table_->names()) columns_.emplace(name, std::ssize(columns_));
+ for (const char* marker : kUsualMarkers) markers_.front().add(marker);
   if (missing.is_null()) return;
   for (const std::string& marker : missing.at("add").texts()) markers_.front().add(marker);
 
@@ -50,8 +51,14 @@ Sheet::Sheet(std::shared_ptr<const Table> table, const Value& missing,
   }
 }
 
+std::optional<Index> Sheet::find(std::string_view name) const {
+  const auto found = columns_.find(name);
+  if (found == columns_.end()) return std::nullopt;
+  return found->second;
+}
+
 Index Sheet::column(const std::string& name, const std::string& where) const {
-  if (const auto col = table_->find(name)) return *col;
+  if (const auto col = find(name)) return *col;
   throw InputError(fmt::format("{}{}{} has no column {}; {}", where, where.empty() ? "" : ": ",
                                table_->path(), quote(name), suggest(name, table_->names())));
 }
@@ -64,7 +71,7 @@ std::vector<Index> Sheet::columns(std::span<const std::string> names,
 }
 
 std::vector<Index> Sheet::matching(const std::string& pattern, const std::string& where) const {
-  if (!is_glob(pattern) || table_->find(pattern)) return {column(pattern, where)};
+  if (!is_glob(pattern) || find(pattern)) return {column(pattern, where)};
   std::vector<Index> cols;
   for (Index col = 0; col < table_->cols(); ++col) {
     if (!table_->is_unnamed(col) && matches_glob(pattern, table_->names()[col]))

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 namespace lacuna::data {
@@ -21,6 +22,8 @@ class Sheet {
   Index rows() const { return table_->rows(); }
   std::optional<char> stated_decimal() const { return stated_decimal_; }
 
+  /// As Table::find, in constant time.
+  std::optional<Index> find(std::string_view name) const;
   /// The column of that name. Otherwise throws, starting with `where` if it is not empty.
   Index column(const std::string& name, const std::string& where = {}) const;
   std::vector<Index> columns(std::span<const std::string> names,
@@ -55,6 +58,7 @@ class Sheet {
 
   std::shared_ptr<const Table> table_;
   std::optional<char> stated_decimal_;
+ std::unordered_map<std::string_view, Index> columns_;
   std::vector<Markers> markers_;  // the general ones, and then the columns' own
   std::vector<std::size_t> markers_of_column_;
 };

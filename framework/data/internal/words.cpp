@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace lacuna::data {
@@ -48,6 +49,34 @@ std::string_view without_zero_fraction(std::string_view text) {
     if (!digits.empty() && std::ranges::all_of(digits, is_digit)) return whole;
   }
   return text;
+}
+
+std::optional<Censor> take_qualifier(std::string_view& text) {
+  using enum Censor;
+  constexpr std::array<std::pair<std::string_view, Censor>, 11> kQualifiers{{{"<=", below},
+                                                                             {"<<", below},
+                                                                             {"<", below},
+                                                                             {"\u2264", below},
+                                                                             {">=", above},
+                                                                             {">>", above},
+                                                                             {">", above},
+                                                                             {"\u2265", above},
+                                                                             {"==", exact},
+                                                                             {"=", exact},
+                                                                             {"~", exact}}};
+  for (const auto& [spelling, censor] : kQualifiers) {
+    if (!text.starts_with(spelling)) continue;
+    text.remove_prefix(std::min(text.find_first_not_of(' ', spelling.size()), text.size()));
+    return censor;
+  }
+  return std::nullopt;
+}
+
+std::optional<Censor> parse_qualifier(std::string_view text) {
+  if (text.starts_with('\'')) text.remove_prefix(1);  // ChEMBL writes '=' to keep it from Excel
+  if (text.ends_with('\'')) text.remove_suffix(1);
+  const auto censor = take_qualifier(text);
+  return text.empty() ? censor : std::nullopt;
 }
 
 bool is_glob(std::string_view pattern) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <lacuna/data/dataset.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,6 +20,11 @@ std::optional<bool> parse_truth(std::string_view text);
 
 /// "7" for "7.0", which is what pandas makes of a whole number in a column with gaps.
 std::string_view without_zero_fraction(std::string_view text);
+
+/// Takes a leading <, <=, >, >=, = or ~ off a text, and says what it means.
+std::optional<Censor> take_qualifier(std::string_view& text);
+/// A text that is one of those alone.
+std::optional<Censor> parse_qualifier(std::string_view text);
 
 /// Whether `name` fits a pattern in which * is any text and ? any one byte.
 bool matches_glob(std::string_view pattern, const std::string& name);
