@@ -43,7 +43,8 @@ struct LabelSpread {
   }
 };
 
-void audit_head(const HeadSchema& head, const Labels& labels, const Split& split, DataAudit& audit) {
+void audit_head(const HeadSchema& head, const Labels& labels, const Split& split,
+                DataAudit& audit) {
   const std::size_t first = audit.tasks.size();
   for (const TaskSchema& schema : head.tasks) {
     DataAudit::Task task{.head = head.name, .name = schema.name, .classes = schema.classes};
@@ -68,10 +69,12 @@ void audit_head(const HeadSchema& head, const Labels& labels, const Split& split
 
   for (std::size_t i = 0; i < spreads.size(); ++i) {
     DataAudit::Task& task = audit.tasks[first + i];
-    task.absence = chance_of_absence(std::ssize(split.train), task.parts[kTrainPart].labels, audit.batch_size);
+    task.absence =
+        chance_of_absence(std::ssize(split.train), task.parts[kTrainPart].labels, audit.batch_size);
     task.untrainable = spreads[i][kTrainPart].problem(task, "train");
     if (!split.test.empty()) task.unscorable = spreads[i][kTestPart].problem(task, "test");
-    if (!split.valid.empty() && task.unscorable.empty()) task.unscorable = spreads[i][kValidPart].problem(task, "valid");
+    if (!split.valid.empty() && task.unscorable.empty())
+      task.unscorable = spreads[i][kValidPart].problem(task, "valid");
   }
 }
 
@@ -90,7 +93,8 @@ std::vector<GapTest> gap_tests(const FeatureSchema& group, const Features& featu
     GapTest& test = tests.emplace_back();
     if (group.type == "numeric" && column.at("flagged").boolean()) {
       test = [values = features.dense(), col = flag++](Index row) { return values(row, col) != 0; };
-    } else if (categories != nullptr && categories->size() > 0 && categories->items()[0].text().empty()) {
+    } else if (categories != nullptr && categories->size() > 0 &&
+               categories->items()[0].text().empty()) {
       test = [&codes = features.sparse(), i, blank = group.category_starts[i] + 1](Index row) {
         return codes.columns[codes.starts[row] + i] == blank;
       };
@@ -108,7 +112,9 @@ struct GapTable {
 
   double correlation() const {
     if (std::min({gaps, rows - gaps, labels, rows - labels}) < kFewestMirroredRows) return 0;
-    const auto share = [&](Index count) { return static_cast<double>(count) / static_cast<double>(rows); };
+    const auto share = [&](Index count) {
+      return static_cast<double>(count) / static_cast<double>(rows);
+    };
     return (share(gaps) * share(labels) - share(labels_in_gaps)) /
            std::sqrt(share(gaps) * share(rows - gaps) * share(labels) * share(rows - labels));
   }
@@ -136,7 +142,8 @@ std::vector<Index> count_labels(const LoadedData& data, const GapTest& test, Ind
 
 void find_mirrors(const LoadedData& data, DataAudit& audit) {
   Index rows = 0;
-  const std::vector<Index> labels = count_labels(data, [](Index) { return true; }, rows);
+  const std::vector<Index> labels = count_labels(
+      data, [](Index) { return true; }, rows);
   for (std::size_t g = 0; g < data.summary.features.size(); ++g) {
     const DataSummary::Group& group = data.summary.features[g];
     const std::vector<GapTest> tests = gap_tests(data.schema.features[g], data.dataset.features[g]);
@@ -152,7 +159,9 @@ void find_mirrors(const LoadedData& data, DataAudit& audit) {
       for (std::size_t task = 0; task < labels.size(); ++task) {
         consider({rows, gaps, labels[task], in_gaps[task]}, task);
         if (group.unlabelled_gaps.empty()) continue;
-        consider({rows + data.summary.unlabelled_rows_with_features, gaps + group.unlabelled_gaps[i], labels[task], in_gaps[task]}, task);
+        consider({rows + data.summary.unlabelled_rows_with_features,
+                  gaps + group.unlabelled_gaps[i], labels[task], in_gaps[task]},
+                 task);
       }
       if (std::abs(closest.correlation) >= kMirrorCorrelation) audit.mirrors.push_back(closest);
     }
@@ -175,14 +184,16 @@ DataAudit audit_data(const LoadedData& data, Index batch_size) {
   for (std::size_t head = 0; head < data.schema.heads.size(); ++head) {
     const Labels& labels = data.dataset.labels[head];
     audit_head(data.schema.heads[head], labels, data.split, audit);
-    audit.data_bytes += bytes_of(labels.cells) + bytes_of(labels.weights) + bytes_of(labels.censors);
+    audit.data_bytes +=
+        bytes_of(labels.cells) + bytes_of(labels.weights) + bytes_of(labels.censors);
   }
   find_mirrors(data, audit);
   for (std::size_t g = 0; g < data.dataset.features.size(); ++g) {
     const Features& features = data.dataset.features[g];
     const bool is_mapped = g < data.summary.features.size() && data.summary.features[g].is_mapped;
     (is_mapped ? audit.mapped_bytes : audit.data_bytes) +=
-        features.is_sparse() ? bytes_of(features.sparse()) : 4 * static_cast<double>(features.dense().size());
+        features.is_sparse() ? bytes_of(features.sparse())
+                             : 4 * static_cast<double>(features.dense().size());
   }
   return audit;
 }

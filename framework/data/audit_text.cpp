@@ -16,29 +16,35 @@ constexpr std::array kPartNames{"train", "valid", "test"};
 
 std::string describe_part(const DataAudit::Part& part) {
   std::string classes;
-  for (const Index count : part.classes) classes += (classes.empty() ? "" : "/") + std::to_string(count);
+  for (const Index count : part.classes)
+    classes += (classes.empty() ? "" : "/") + std::to_string(count);
   if (std::ssize(part.classes) > kClassesInAudit) {
-    classes = count_of(std::ssize(part.classes) - std::ranges::count(part.classes, 0), "class", "classes");
+    classes = count_of(std::ssize(part.classes) - std::ranges::count(part.classes, 0), "class",
+                       "classes");
   }
-  return with_commas(part.labels) + (classes.empty() || part.labels == 0 ? "" : " (" + classes + ")");
+  return with_commas(part.labels) +
+         (classes.empty() || part.labels == 0 ? "" : " (" + classes + ")");
 }
 
 std::string task_table(const std::vector<const DataAudit::Task*>& tasks) {
   using Line = std::array<std::string, 6>;
   std::vector<Line> lines{{"task", "train", "valid", "test", "absent", "classes"}};
   for (const DataAudit::Task* task : tasks) {
-    lines.push_back({printable(task->name), describe_part(task->parts[0]), describe_part(task->parts[1]),
-                     describe_part(task->parts[2]), fmt::format("{:.1f}%", 100 * task->absence),
+    lines.push_back({printable(task->name), describe_part(task->parts[0]),
+                     describe_part(task->parts[1]), describe_part(task->parts[2]),
+                     fmt::format("{:.1f}%", 100 * task->absence),
                      list_in_words(task->classes, kClassesInAudit)});
   }
-  if (std::ranges::all_of(tasks, [](const auto* task) { return task->classes.empty(); })) lines[0][5].clear();
+  if (std::ranges::all_of(tasks, [](const auto* task) { return task->classes.empty(); }))
+    lines[0][5].clear();
   std::array<std::size_t, 6> widths{};
   for (const Line& line : lines) {
     for (std::size_t i = 0; i < line.size(); ++i) widths[i] = std::max(widths[i], line[i].size());
   }
   std::string text;
   for (const Line& line : lines) {
-    for (std::size_t i = 0; i < line.size(); ++i) text += fmt::format("{:<{}}", line[i], widths[i] + 2);
+    for (std::size_t i = 0; i < line.size(); ++i)
+      text += fmt::format("{:<{}}", line[i], widths[i] + 2);
     text.erase(text.find_last_not_of(' ') + 1);
     text += '\n';
   }
@@ -57,8 +63,9 @@ std::string describe_many_tasks(std::vector<const DataAudit::Task*> tasks) {
     absences += fmt::format("{:>9.1f}%", 100 * task->absence);
   }
   const std::string overview =
-      fmt::format("{:<16}{:>10}{:>10}{:>10}{:>10}{:>10}\n{:<16}{}\n{:<16}{}\n", count_of(std::ssize(tasks), "task"),
-                  "rarest", "25%", "median", "75%", "commonest", "training labels", labels, "absent", absences);
+      fmt::format("{:<16}{:>10}{:>10}{:>10}{:>10}{:>10}\n{:<16}{}\n{:<16}{}\n",
+                  count_of(std::ssize(tasks), "task"), "rarest", "25%", "median", "75%",
+                  "commonest", "training labels", labels, "absent", absences);
   std::erase_if(tasks, [&](const auto* task) { return training_labels(task) == 0; });
   tasks.resize(std::min(std::ssize(tasks), kRarestTasksInAudit));
   return overview + "\nThe rarest tasks that have a training label:\n" + task_table(tasks);
@@ -84,8 +91,10 @@ std::string DataAudit::describe() const {
   std::vector<const Task*> listed;
   listed.reserve(tasks.size());
   for (const Task& task : tasks) listed.push_back(&task);
-  std::string text = std::ssize(tasks) <= kTasksInAudit ? task_table(listed) : describe_many_tasks(listed);
-  text += fmt::format("absent: how often a batch of {} has no label for the task\n\n", count_of(batch_size, "row"));
+  std::string text =
+      std::ssize(tasks) <= kTasksInAudit ? task_table(listed) : describe_many_tasks(listed);
+  text += fmt::format("absent: how often a batch of {} has no label for the task\n\n",
+                      count_of(batch_size, "row"));
   text += describe_problems(tasks, &Task::untrainable, "trained");
   text += describe_problems(tasks, &Task::unscorable, "scored");
   for (const Mirror& mirror : mirrors) {
@@ -100,7 +109,9 @@ std::string DataAudit::describe() const {
 }
 
 Value DataAudit::to_value() const {
-  const auto unless_empty = [](const std::string& text) { return text.empty() ? Value() : Value(text); };
+  const auto unless_empty = [](const std::string& text) {
+    return text.empty() ? Value() : Value(text);
+  };
   Value by_name = Value::map();
   for (const Task& task : tasks) {
     Value entry = Value::map({{"head", task.head},
@@ -118,7 +129,8 @@ Value DataAudit::to_value() const {
   }
   Value leaks = Value::list();
   for (const Mirror& mirror : mirrors) {
-    leaks.push_back(Value::map({{"column", mirror.column}, {"task", mirror.task}, {"correlation", mirror.correlation}}));
+    leaks.push_back(Value::map(
+        {{"column", mirror.column}, {"task", mirror.task}, {"correlation", mirror.correlation}}));
   }
   return Value::map({{"batch_size", batch_size},
                      {"tasks", by_name},

@@ -52,6 +52,7 @@ class Loader {
     if (main_ != nullptr) unused = Roles(*main_, config_).unused();
     read_labelled_rows();
     workspace_.check_marker_columns(config_.section.where("missing"));
+    if (main_ != nullptr && std::ssize(rows_) < main_->rows()) main_->settle_decimals_by(rows_);
     if (groups_.empty()) infer_groups(unused);
     keep_labels_of_rows();
 
@@ -186,7 +187,8 @@ class Loader {
     data_.places = places_of(config_.heads, data_.schema, main_, rows_);
     data_.summary.markers = workspace_.count_markers();
     summarize(data_, workspace_.notices());
-    for (std::size_t i = 0; i < groups_.size(); ++i) data_.summary.features[i].is_mapped = groups_[i].is_mapped();
+    for (std::size_t i = 0; i < groups_.size(); ++i)
+      data_.summary.features[i].is_mapped = groups_[i].is_mapped();
     if (main_ != nullptr) count_unlabelled_gaps({*main_, unlabelled_}, data_);
     data_.fingerprint = fingerprint_of(data_);
     return std::move(data_);
@@ -209,11 +211,11 @@ class Loader {
   DataConfig config_;
   const Schema* saved_;
   Workspace workspace_;
-  const Sheet* main_ = nullptr;
+  Sheet* main_ = nullptr;
   std::vector<FeatureLoader> groups_;
   std::vector<Index> rows_;  // in the files, of the rows that are kept
   std::vector<Index> unlabelled_;
- LoadedData data_;
+  LoadedData data_;
 };
 
 }  // namespace

@@ -57,7 +57,8 @@ struct LoadSettings {
 
 /// Reads the files, drops the rows without labels, splits the rest, fits scalers and vocabularies
 /// on the training rows and encodes all. Inferred features are recorded in the Options that `spec`
-/// was read from, so that the resolved config gives the same data again; so threads that load at once need a spec each.
+/// was read from, so that the resolved config gives the same data again; so threads that load at
+/// once need a spec each.
 LoadedData load_data(const DataSpec& spec, std::uint64_t seed, Executor& executor,
                      const LoadSettings& settings = {});
 

@@ -1,10 +1,10 @@
 #include <lacuna/core/error.h>
 #include <lacuna/core/json.h>
 #include <lacuna/core/text.h>
-#include <lacuna/data/loader.h>
-#include <lacuna/data/sources.h>
 #include <lacuna/data/internal/inference.h>
 #include <lacuna/data/internal/words.h>
+#include <lacuna/data/loader.h>
+#include <lacuna/data/sources.h>
 #include <lacuna/data/suggest_config.h>
 #include <lacuna/io/number.h>
 
@@ -73,7 +73,8 @@ std::vector<Index> target_columns(const Sheet& sheet, std::span<const std::strin
 Value measured_column(const Sheet& sheet, Index col) {
   const std::vector<std::string>& names = sheet.table().names();
   for (const Index other : {col + 1, col - 1}) {
-    if (other >= 0 && other < std::ssize(names) && names[other].find(names[col]) != std::string::npos &&
+    if (other >= 0 && other < std::ssize(names) &&
+        names[other].find(names[col]) != std::string::npos &&
         TargetProfile(sheet, other).holds_qualifiers()) {
       return Value::map({{"column", names[col]}, {"censor", names[other]}});
     }
@@ -82,7 +83,9 @@ Value measured_column(const Sheet& sheet, Index col) {
 }
 
 std::vector<SuggestedHead> suggest_heads(const Sheet& sheet, std::span<const std::string> targets) {
-  std::vector<SuggestedHead> heads{{"binary", LabelKind::binary}, {"multiclass", LabelKind::classes}, {"regression", LabelKind::real}};
+  std::vector<SuggestedHead> heads{{"binary", LabelKind::binary},
+                                   {"multiclass", LabelKind::classes},
+                                   {"regression", LabelKind::real}};
   std::vector<std::string> unlabelled;
   for (const Index col : target_columns(sheet, targets)) {
     const std::string& name = sheet.table().names()[col];
@@ -96,19 +99,24 @@ std::vector<SuggestedHead> suggest_heads(const Sheet& sheet, std::span<const std
       heads[1].columns.push_back(name);
     } else {
       heads[2].columns.push_back(measured_column(sheet, col));
-      if (profile.is_whole && profile.levels.size() <= kFewLevels) heads[2].few_levels.push_back(name);
+      if (profile.is_whole && profile.levels.size() <= kFewLevels)
+        heads[2].few_levels.push_back(name);
     }
   }
   const auto size = [](const SuggestedHead& head) { return head.columns.size(); };
-  for (const std::string& name : unlabelled) std::ranges::max_element(heads, {}, size)->columns.push_back(name);
+  for (const std::string& name : unlabelled)
+    std::ranges::max_element(heads, {}, size)->columns.push_back(name);
   std::erase_if(heads, [&](const SuggestedHead& head) { return size(head) == 0; });
-  if (heads.empty()) throw InputError("--targets: these columns hold only <, = and >; name the values that they qualify");
+  if (heads.empty())
+    throw InputError(
+        "--targets: these columns hold only <, = and >; name the values that they qualify");
   return heads;
 }
 
 std::string yaml_item(const Value& value) {
   if (value.is_map()) {
-    return fmt::format("{{column: {}, censor: {}}}", yaml_item(value.at("column")), yaml_item(value.at("censor")));
+    return fmt::format("{{column: {}, censor: {}}}", yaml_item(value.at("column")),
+                       yaml_item(value.at("censor")));
   }
   const std::string& text = value.text();
   const auto is_plain = [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '-'; };
@@ -143,33 +151,41 @@ std::string data_section(const std::string& path, const DataSummary& summary) {
       ignored += fmt::format("    - {}  # {}\n", yaml_item(column), reason);
     }
   }
-  if (!ids.empty()) text += "  # Copied into predictions, and never learned from.\n" + yaml_list("  id", ids);
+  if (!ids.empty())
+    text += "  # Copied into predictions, and never learned from.\n" + yaml_list("  id", ids);
   if (!ignored.empty()) text += "  ignore:\n" + ignored;
   return text +
          "  # Blanks, NA, NaN and the like are missing. For other markers:\n"
          "  # missing: {add: [-999]}\n"
-         "  # If several rows share a subject, hold them out together: {type: group, column: NAME}\n"
+         "  # If several rows share a subject, hold them out together: {type: group, column: "
+         "NAME}\n"
          "  split: {type: random, valid: 0.1, test: 0.1}\n";
 }
 
 std::string features_section(const Value& groups) {
-  std::string text = "# Typed from their values. Remove any that will not be known when you predict.\nfeatures:\n";
+  std::string text =
+      "# Typed from their values. Remove any that will not be known when you predict.\nfeatures:\n";
   for (const std::string& name : groups.keys()) {
     const Value& group = groups.at(name);
     text += fmt::format("  {}:\n    type: {}\n", name, group.at("type").text());
     const Value* column = group.find("column");
-    text += column != nullptr ? "    column: " + yaml_item(*column) + "\n" : yaml_list("    columns", group.at("columns"));
+    text += column != nullptr ? "    column: " + yaml_item(*column) + "\n"
+                              : yaml_list("    columns", group.at("columns"));
   }
   return text;
 }
 
 std::string heads_section(const std::vector<SuggestedHead>& heads, const DataSummary& summary) {
-  std::string text = "# Each column is a task, which learns only from the rows where it has a label.\nheads:\n";
+  std::string text =
+      "# Each column is a task, which learns only from the rows where it has a label.\nheads:\n";
   for (std::size_t i = 0; i < heads.size(); ++i) {
     text += fmt::format("  {0}:  # {1}, {2}\n    type: {0}\n", heads[i].type,
-                        count_of(summary.heads[i].tasks, "task"), count_of(summary.heads[i].labels, "label"));
+                        count_of(summary.heads[i].tasks, "task"),
+                        count_of(summary.heads[i].labels, "label"));
     if (!heads[i].few_levels.empty()) {
-      text += fmt::format("    # A few whole numbers, which may suit a multiclass or ordinal head: {}\n", list_in_words(heads[i].few_levels));
+      text += fmt::format(
+          "    # A few whole numbers, which may suit a multiclass or ordinal head: {}\n",
+          list_in_words(heads[i].few_levels));
     }
     text += yaml_list("    columns", heads[i].columns);
   }
@@ -179,7 +195,8 @@ std::string heads_section(const std::vector<SuggestedHead>& heads, const DataSum
 }  // namespace
 }  // namespace data
 
-std::string suggest_config(const std::string& path, std::span<const std::string> targets, Executor& executor) {
+std::string suggest_config(const std::string& path, std::span<const std::string> targets,
+                           Executor& executor) {
   const std::string absolute = std::filesystem::absolute(path).string();
   Sources sources;
   const data::Sheet sheet(sources.table(std::span(&absolute, 1), {}, executor), {});
@@ -190,14 +207,17 @@ std::string suggest_config(const std::string& path, std::span<const std::string>
   std::vector<HeadRequest> requests;
   requests.reserve(heads.size());
   for (const data::SuggestedHead& head : heads) {
-    requests.push_back({head.type, Options{{"columns", head.columns}}, head.kind, head.kind == LabelKind::real});
+    requests.push_back(
+        {head.type, Options{{"columns", head.columns}}, head.kind, head.kind == LabelKind::real});
   }
-  const DataSummary summary = load_data(read_data_spec(root, requests), 0, executor, {.sources = &sources}).summary;
+  const DataSummary summary =
+      load_data(read_data_spec(root, requests), 0, executor, {.sources = &sources}).summary;
 
   return fmt::format("# For {}, which has {}. `lacuna check` audits this file.\n{}\n{}\n{}",
-                     quote(std::filesystem::path(path).filename().string()), count_of(summary.rows_read, "row"),
-                     data::data_section(absolute, summary),
-                     data::features_section(root.resolved().at("features")), data::heads_section(heads, summary));
+                     quote(std::filesystem::path(path).filename().string()),
+                     count_of(summary.rows_read, "row"), data::data_section(absolute, summary),
+                     data::features_section(root.resolved().at("features")),
+                     data::heads_section(heads, summary));
 }
 
 }  // namespace lacuna

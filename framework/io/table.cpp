@@ -22,7 +22,10 @@ csv::Layout reordered(const csv::Layout& layout, const std::vector<std::string>&
         "{}: there is no column {}, which {} has; the files of one table need the same columns",
         lacking, quote(name), having));
   };
-  csv::Layout result{.path = layout.path, .key = layout.key, .notes = layout.notes};
+  csv::Layout result{.path = layout.path,
+                     .key = layout.key,
+                     .notes = layout.notes,
+                     .has_weighed_decimals = layout.has_weighed_decimals};
   for (const std::string& name : names) {
     const auto match = unmatched.extract(name);
     if (!match) fail(layout.path, name, first_path);
@@ -92,6 +95,24 @@ std::vector<std::string> Table::notes() const {
   for (const auto& layout : layouts_)
     all.insert(all.end(), layout->notes.begin(), layout->notes.end());
   return all;
+}
+
+void Table::settle_decimals_by(std::span<const Index> rows) {
+  for (auto& layout : layouts_) {
+    if (!layout->has_weighed_decimals) continue;
+    std::vector<csv::DecimalEvidence> evidence(cols());
+    for (const Index row : rows) {
+      if (rows_[row].layout != layout.get()) continue;
+      for (Index col = 0; col < cols(); ++col) evidence[col].add(cell(row, col), line(row));
+    }
+    auto settled = std::make_shared<csv::Layout>(*layout);
+    const auto styles = csv::DecimalEvidence::settle(evidence);
+    for (Index col = 0; col < cols(); ++col) settled->columns[col].style = styles[col];
+    for (Row& row : rows_) {
+      if (row.layout == layout.get()) row.layout = settled.get();
+    }
+    layout = std::move(settled);
+  }
 }
 
 void Table::append(const Table& other) {

@@ -62,6 +62,8 @@ class Table {
 
   /// Adds the rows of a table with the same columns, in any order. Throws InputError otherwise.
   void append(const Table& other);
+  /// Settles the decimal marks again from these rows alone, so that the others have no say.
+  void settle_decimals_by(std::span<const Index> rows);
 
  private:
   friend class TableAssembler;

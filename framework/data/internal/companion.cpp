@@ -98,7 +98,7 @@ Censor Companion::censor(Index row, Index task) const {
   }
   if (sheet_->is_missing(row, col)) return Censor::exact;
   auto censor = parse_qualifier(sheet_->table().cell(row, col));
- if (!censor) censor = censor_of_sign(sheet_->table().number_if_clear(row, col));
+  if (!censor) censor = censor_of_sign(sheet_->table().number_if_clear(row, col));
   if (!censor) sheet_->reject(row, col, "<, = or >");
   return *censor;
 }

@@ -38,6 +38,4 @@ class Companion {
   std::optional<MatrixData> matrix_;
 };
 
-
-
 }  // namespace lacuna::data

@@ -118,7 +118,9 @@ std::string_view reason_in_values(const Profile& profile) {
   if (profile.is_numeric()) return profile.counts_rows() ? kIdentifierReason : "";
   if (10 * std::ranges::count_if(profile.texts, is_date) >= 9 * std::ssize(profile.texts))
     return "dates";
-  if (std::ranges::all_of(profile.texts, [](auto text) { return parse_qualifier(text).has_value(); })) return "qualifiers of a label (see censor)";
+  if (std::ranges::all_of(profile.texts,
+                          [](auto text) { return parse_qualifier(text).has_value(); }))
+    return "qualifiers of a label (see censor)";
   if (profile.values < kEnoughToJudge) return {};
   const bool is_wordy = profile.spaces >= 2 * profile.values;
   if (is_wordy && profile.distinct() >= kEnoughToJudge && 5 * profile.distinct() > profile.values)

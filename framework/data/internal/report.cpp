@@ -75,7 +75,9 @@ void count_unlabelled_gaps(const Frame& unlabelled, LoadedData& data) {
     }
   }
   for (Index at = 0; at < unlabelled.size(); ++at) {
-    const auto is_gap = [&](const auto& counter) { return unlabelled.is_missing(at, counter.first); };
+    const auto is_gap = [&](const auto& counter) {
+      return unlabelled.is_missing(at, counter.first);
+    };
     if (std::ranges::all_of(counters, is_gap)) continue;  // an empty line says nothing
     ++data.summary.unlabelled_rows_with_features;
     for (const auto& counter : counters) *counter.second += is_gap(counter) ? 1 : 0;

@@ -65,8 +65,7 @@ void locate_labels(HeadConfig& head, const std::string& file, bool is_matrix, co
   head.long_form.reset();
   head.matrix = file;
   if (!file.empty()) return;
-  for (TaskConfig& task : head.tasks)
-    task.is_absent = main == nullptr || !main->find(task.column);
+  for (TaskConfig& task : head.tasks) task.is_absent = main == nullptr || !main->find(task.column);
   if (had_own_file && std::ranges::all_of(head.tasks, &TaskConfig::is_absent)) {
     notices.add(
         fmt::format("to score {}, give its labels as {}=FILE", head.where, printable(head.name)));

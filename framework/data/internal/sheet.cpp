@@ -34,7 +34,7 @@ Sheet::Sheet(std::shared_ptr<const Table> table, const Value& missing,
       markers_(1),
       markers_of_column_(table_->cols()) {
   for (const std::string& name : table_->names()) columns_.emplace(name, std::ssize(columns_));
- for (const char* marker : kUsualMarkers) markers_.front().add(marker);
+  for (const char* marker : kUsualMarkers) markers_.front().add(marker);
   if (missing.is_null()) return;
   for (const std::string& marker : missing.at("add").texts()) markers_.front().add(marker);
 
@@ -49,6 +49,12 @@ Sheet::Sheet(std::shared_ptr<const Table> table, const Value& missing,
       }
     }
   }
+}
+
+void Sheet::settle_decimals_by(std::span<const Index> rows) {
+  auto settled = std::make_shared<Table>(*table_);
+  settled->settle_decimals_by(rows);
+  table_ = std::move(settled);
 }
 
 std::optional<Index> Sheet::find(std::string_view name) const {

@@ -3,10 +3,10 @@
 #include <lacuna/core/value.h>
 #include <lacuna/io/table.h>
 
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 namespace lacuna::data {
@@ -22,7 +22,10 @@ class Sheet {
   Index rows() const { return table_->rows(); }
   std::optional<char> stated_decimal() const { return stated_decimal_; }
 
-  /// As Table::find, in constant time.
+  /// See Table::settle_decimals_by. Others who share the table are not affected.
+  void settle_decimals_by(std::span<const Index> rows);
+
+  /// As Table::find, but quick among thousands of columns.
   std::optional<Index> find(std::string_view name) const;
   /// The column of that name. Otherwise throws, starting with `where` if it is not empty.
   Index column(const std::string& name, const std::string& where = {}) const;
@@ -58,7 +61,7 @@ class Sheet {
 
   std::shared_ptr<const Table> table_;
   std::optional<char> stated_decimal_;
- std::unordered_map<std::string_view, Index> columns_;
+  std::map<std::string, Index, std::less<>> columns_;
   std::vector<Markers> markers_;  // the general ones, and then the columns' own
   std::vector<std::size_t> markers_of_column_;
 };

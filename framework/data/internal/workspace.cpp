@@ -15,9 +15,9 @@ namespace lacuna::data {
 Workspace::Workspace(Sources* shared, Executor& executor, Value missing)
     : shared_(shared), executor_(&executor), missing_(std::move(missing)) {}
 
-const Sheet& Workspace::open(const TableConfig& table) {
+Sheet& Workspace::open(const TableConfig& table) {
   auto cells = sources().table(table.files, table.format, *executor_);
-  for (const OpenSheet& open : sheets_) {
+  for (OpenSheet& open : sheets_) {
     if (&open.sheet.table() == cells.get()) return open.sheet;
   }
   for (const std::string& note : cells->notes()) notices_.add(note);

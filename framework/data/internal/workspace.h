@@ -22,7 +22,7 @@ class Workspace {
   const Notices& notices() const { return notices_; }
 
   /// The sheet lives as long as the workspace.
-  const Sheet& open(const TableConfig& table);
+  Sheet& open(const TableConfig& table);
 
   /// Throws unless a file has as many rows as the first one that was named here.
   void agree_on_rows(Index rows, const std::string& path);

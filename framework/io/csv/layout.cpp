@@ -81,7 +81,7 @@ std::vector<NumberStyle> Survey::number_styles() const {
 }
 
 Layout Survey::layout(const std::string& path, std::optional<Encoding> encoding) const {
-  Layout result{.path = path, .key = format_.key};
+  Layout result{.path = path, .key = format_.key, .has_weighed_decimals = !evidence_.empty()};
   const auto note = [&](std::string_view text) {
     result.notes.push_back(fmt::format("{}: {}", path, text));
   };

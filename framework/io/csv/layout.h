@@ -18,6 +18,7 @@ struct Layout {
   std::string key;  ///< As in TableFormat.
   std::vector<Column> columns;
   std::vector<std::string> notes;
+  bool has_weighed_decimals = false;  ///< Whether the styles came from the cells.
 };
 
 /// Gathers what only the whole of a file can tell.
