@@ -124,7 +124,8 @@ SparseMatrix encode_categorical(const FeatureSchema& group, const Frame& frame, 
         fmt::format("column {} has categories that training did not see", quote(names[i]));
     for (Index at = 0; at < frame.size(); ++at) {
       if (coders[i].is_surprise(one_hot.columns[at * count + i] - starts[i])) {
-        notices.count(what, quote(frame.text(at, cols[i])));
+        notices.count(what,
+                      frame.is_missing(at, cols[i]) ? "a gap" : quote(frame.text(at, cols[i])));
       }
     }
   }
