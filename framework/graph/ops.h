@@ -9,6 +9,7 @@
 #include <lacuna/graph/ops/layer_norm.h>
 #include <lacuna/graph/ops/linear.h>
 #include <lacuna/graph/ops/losses.h>
+#include <lacuna/graph/ops/lstm.h>
 #include <lacuna/graph/ops/masking.h>
 #include <lacuna/graph/ops/matmul.h>
 #include <lacuna/graph/ops/mixture.h>

@@ -31,9 +31,7 @@ void mark_trainable(PassState& state) {
 
 // Hands a node's reason for absence to its inputs, whether or not the node itself is present.
 void pass_reason_on(PassState& state, const NodeState& node) {
-  const bool reaches_a_loss =
-      !node.presence.is_absent() || node.presence.reason() != Reason::no_path;
-  for (int i = 0; reaches_a_loss && i < std::ssize(node.definition->inputs); ++i) {
+  for (int i = 0; node.reaches_a_loss() && i < std::ssize(node.definition->inputs); ++i) {
     state.nodes[node.definition->inputs[i]].presence.add_reason(
         node.op->is_differentiable(i) ? node.presence.reason() : Reason::frozen);
   }
@@ -206,16 +204,10 @@ ConstMatrixView Pass::value(Node node) {
 
 bool Pass::was_computed(Node node) const { return state_of(node).computed; }
 
-Gradient Pass::gradient(Node node) {
-  NodeState& state = state_of(node);
-  if (stage_ != Stage::backward) throw InputError("call backward before asking for a gradient");
-  if (const Parameter* parameter = state.definition->parameter.get()) {
-    const auto parameters = state_->graph->parameters();
-    const Index position = std::ranges::find(parameters, parameter) - parameters.begin();
-    if (position < std::ssize(gradients_)) return gradients_[position];
-  }
-  const Units units = state.presence.splits_rows() ? Units::cells : Units::rows;
-  return collect_gradient(state, {state.rows, state.cols(), units}, *state_->executor);
+const PassState& routed_state(const Pass& pass) {
+  if (pass.stage_ < Pass::Stage::forward) throw InputError("call forward on this batch first");
+  pass.adopt_new_nodes();
+  return *pass.state_;
 }
 
 const Presence& Pass::presence(Node node) const { return state_of(node).presence; }

@@ -65,7 +65,9 @@ class Pass {
   /// Whether the last `forward` or `evaluate` ran this op.
   bool was_computed(Node node) const;
 
-  /// After `backward`, the gradient with respect to any node.
+  /// After `backward`, the gradient with respect to any node, even one added since. A reshape that
+  /// no loss reads has its input's gradient, reshaped. For any other node off the path to a loss it
+  /// is absent, and `absence().explain()` says what to ask for instead.
   Gradient gradient(Node node);
   /// After `forward`, the cells of a node on which a present loss depends.
   const Presence& presence(Node node) const;
@@ -73,6 +75,7 @@ class Pass {
   const ObservedLabels& labels(Node input) const;
 
  private:
+  friend const PassState& routed_state(const Pass& pass);
   enum class Stage { fed, evaluated, forward, backward };
 
   NodeState& state_of(Node node) const;

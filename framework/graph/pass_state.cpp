@@ -55,9 +55,8 @@ MatrixView NodeState::zeroed_gradient() {
 }
 
 Gradient collect_gradient(NodeState& node, UnitLayout layout, Executor& executor) {
-  Absence absence{node.presence.reason(), node.definition->name};
-  const bool reaches_a_loss = !node.presence.is_absent() || absence.reason != Reason::no_path;
-  if (!node.trainable && reaches_a_loss) absence.reason = Reason::frozen;
+  Absence absence{node.reason(), node.definition->name};
+  if (!node.reaches_a_loss()) absence.advice = kUseItInALoss;
   if (!node.takes_gradient()) return Gradient::absent(absence);
 
   if (node.gradient_rows.empty()) return dense_contribution(node, layout, absence);

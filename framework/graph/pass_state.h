@@ -11,6 +11,8 @@
 
 namespace lacuna {
 
+constexpr std::string_view kUseItInALoss = "use it in a loss that is given to Graph::minimize";
+
 /// What a Pass holds for one node.
 struct NodeState {
   const Graph::Definition* definition = nullptr;
@@ -44,6 +46,13 @@ struct NodeState {
 
   Index cols() const { return definition->shape.cols; }
   bool takes_gradient() const { return trainable && !presence.is_absent(); }
+  bool reaches_a_loss() const {
+    return !presence.is_absent() || presence.reason() != Reason::no_path;
+  }
+  /// Why its gradient, or a part of it, is absent.
+  Reason reason() const {
+    return !trainable && reaches_a_loss() ? Reason::frozen : presence.reason();
+  }
   bool skips(int input) const { return skipped_inputs[input] && !read_whole; }
   ConstMatrixView view() const;
   GradientTarget gradient_target();
@@ -67,6 +76,11 @@ struct PassState {
            (shape.per == Shape::Per::row ? batch_rows : nodes[shape.labels].observed.size());
   }
 };
+
+class Pass;
+
+/// The inside of a pass. Throws InputError unless `forward` has run on what it was fed.
+const PassState& routed_state(const Pass& pass);
 
 /// Turns what the ops gave a node into a Gradient, cut into the units of `layout`.
 Gradient collect_gradient(NodeState& node, UnitLayout layout, Executor& executor);
