@@ -1,3 +1,4 @@
+#include <lacuna/core/json.h>
 #include <lacuna/core/text.h>
 #include <lacuna/graph/dot.h>
 
@@ -11,8 +12,9 @@ namespace {
 // Graphviz reads escapes and HTML entities inside a quoted label, and refuses a very long one.
 std::string dot_text(std::string_view text) {
   constexpr std::size_t kLongest = 200;
+  const Value utf8 = parse_json(to_json(text), "a name");  // JSON replaces the bytes that are not
   std::string escaped;
-  for (const char letter : printable(text)) {
+  for (const char letter : printable(utf8.text())) {
     const bool continues_a_character = (static_cast<unsigned char>(letter) & 0xC0U) == 0x80;
     if (escaped.size() >= kLongest && !continues_a_character) return escaped + "...";
     if (letter == '"' || letter == '\\') escaped += '\\';
