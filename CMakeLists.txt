@@ -30,7 +30,9 @@ lacuna_layer(optim)
 lacuna_layer(builtin)
 lacuna_library()
 
+add_subdirectory(cli)
 if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(configs)
   add_subdirectory(bench/csv EXCLUDE_FROM_ALL)
 endif()
 

@@ -66,7 +66,7 @@ std::vector<HeadOutcomes> collect_outcomes(const Model& model, const Dataset& da
 }
 
 void assess_head(const ModelHead& head, const HeadOutcomes& outcomes, Executor& executor,
-                 Evaluation& evaluation) {
+                 MeanFilter filter, Evaluation& evaluation) {
   constexpr Index kCostOfLabel = 256;
   const Index tasks = std::ssize(head.tasks);
   HeadScores& scores = evaluation.scores.heads.emplace_back(HeadScores{head.spec.name});
@@ -81,6 +81,7 @@ void assess_head(const ModelHead& head, const HeadOutcomes& outcomes, Executor& 
       result.scores.task = task.name;
       result.scores.labels = labels.size();
       result.scores.censored = labels.size() - std::ranges::count(labels.censors, Censor::exact);
+      if (task.training_labels < filter.min_training_labels) result.scores.support = 0;
       scores.tasks[t] = std::move(result.scores);
       if (task.training_labels > 0) errors[t] = result.relative_error;
     }
@@ -118,14 +119,14 @@ ConstMatrixView HeadOutcomes::outputs_of(Index task, Index width) const {
 }
 
 Evaluation evaluate(const Model& model, const Dataset& dataset, std::span<const Index> rows,
-                    Executor& executor, Index min_labels) {
-  Evaluation evaluation{.scores = {.min_labels = min_labels},
+                    Executor& executor, MeanFilter filter) {
+  Evaluation evaluation{.scores = {.min_labels = filter.min_labels},
                         .outcomes = collect_outcomes(model, dataset, rows, executor)};
   double loss = 0;
   Index labels = 0;
   for (std::size_t h = 0; h < model.heads().size(); ++h) {
     const HeadOutcomes& outcomes = evaluation.outcomes[h];
-    assess_head(model.heads()[h], outcomes, executor, evaluation);
+    assess_head(model.heads()[h], outcomes, executor, filter, evaluation);
     loss = std::accumulate(outcomes.losses.begin(), outcomes.losses.end(), loss);
     labels += outcomes.starts.back();
   }

@@ -21,6 +21,12 @@ struct HeadOutcomes {
   ConstMatrixView outputs_of(Index task, Index width) const;
 };
 
+/// The labels that a task needs to count in a mean over tasks.
+struct MeanFilter {
+  Index min_labels = 1;  ///< Among the scored rows; of each class, for a binary task.
+  Index min_training_labels = 0;
+};
+
 /// How a model did on some rows.
 struct Evaluation {
   Scores scores;
@@ -33,9 +39,8 @@ struct Evaluation {
   std::vector<HeadOutcomes> outcomes;
 };
 
-/// Runs the model on the observed labels of these rows, and nowhere else. A task counts in the
-/// means if it has `min_labels`.
+/// Runs the model on the observed labels of these rows, and nowhere else.
 Evaluation evaluate(const Model& model, const Dataset& dataset, std::span<const Index> rows,
-                    Executor& executor, Index min_labels = 1);
+                    Executor& executor, MeanFilter filter = {});
 
 }  // namespace lacuna

@@ -34,6 +34,8 @@ class Model {
   /// Throws InputError for a file that is damaged, newer, or needs a plug-in not in the catalog.
   static Model load(const std::string& path, const ModelCatalog& catalog);
   static Model from_bytes(std::string bytes, const ModelCatalog& catalog);
+  /// Takes the weights of a saved model with the same tensors.
+  void load_weights(const std::string& path);
   void save(const std::string& path) const;
   std::string to_bytes() const;
 

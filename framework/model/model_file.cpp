@@ -51,6 +51,17 @@ class ModelFile {
     }
   }
 
+  static void read_weights(const SafetensorsFile& file, Model& model) {
+    for (Parameter* parameter : model.parameters()) {
+      const auto values = file.tensor<float>(parameter->name(), shape_of(*parameter));
+      require(std::ranges::all_of(values, [](float value) { return std::isfinite(value); }),
+              fmt::format("{} holds a value that is not finite", quote(parameter->name())));
+      std::ranges::copy(values, parameter->values().data);
+    }
+    require(file.tensors().size() == model.parameters().size(),
+            "it holds tensors that its architecture has no place for");
+  }
+
  private:
   static std::vector<Index> shape_of(const Parameter& parameter) {
     if (!parameter.saved_shape.empty()) return parameter.saved_shape;
@@ -84,17 +95,6 @@ class ModelFile {
               problem);
     }
   }
-
-  static void read_weights(const SafetensorsFile& file, Model& model) {
-    for (Parameter* parameter : model.parameters()) {
-      const auto values = file.tensor<float>(parameter->name(), shape_of(*parameter));
-      require(std::ranges::all_of(values, [](float value) { return std::isfinite(value); }),
-              fmt::format("{} holds a value that is not finite", quote(parameter->name())));
-      std::ranges::copy(values, parameter->values().data);
-    }
-    require(file.tensors().size() == model.parameters().size(),
-            "it holds tensors that its architecture has no place for");
-  }
 };
 
 void Model::save(const std::string& path) const { ModelFile::write(*this).save(path); }
@@ -102,6 +102,10 @@ std::string Model::to_bytes() const { return ModelFile::write(*this).to_bytes();
 
 Model Model::load(const std::string& path, const ModelCatalog& catalog) {
   return ModelFile::read(SafetensorsFile::open(path, ModelFile::kKind), catalog);
+}
+
+void Model::load_weights(const std::string& path) {
+  ModelFile::read_weights(SafetensorsFile::open(path, ModelFile::kKind), *this);
 }
 
 Model Model::from_bytes(std::string bytes, const ModelCatalog& catalog) {

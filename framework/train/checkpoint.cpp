@@ -110,6 +110,7 @@ void Checkpointer::on_step(Trainer& trainer, const StepReport&) {
 void Checkpointer::on_end(Trainer& trainer) { save(trainer); }
 
 void Checkpointer::save(Trainer& trainer) {
+  if (path_.empty()) return;
   const Time::time_point start = Time::now();
   Checkpoint::save(path_, trainer, about_);
   last_saved_ = Time::now();
@@ -118,6 +119,8 @@ void Checkpointer::save(Trainer& trainer) {
 
 void Checkpointer::stop_if_asked(Trainer& trainer) {
   if (stop_ == nullptr || !*stop_) return;
+  if (path_.empty())
+    throw Interrupted(fmt::format("stopped after step {}", trainer.optimizer().steps()));
   save(trainer);
   throw Interrupted(fmt::format("stopped after step {} and saved {}; go on with --resume",
                                 trainer.optimizer().steps(), path_));

@@ -39,7 +39,8 @@ struct CheckpointSettings {
 /// Saves checkpoints as training goes, and at its end. Add it after the other observers.
 class Checkpointer final : public Observer {
  public:
-  /// Once `stop` is true, it saves at the next step and throws Interrupted.
+  /// Once `stop` is true, it saves at the next step and throws Interrupted. With an empty path
+  /// it saves nothing, and only stops.
   Checkpointer(std::string path, Value about, CheckpointSettings settings,
                const std::atomic<bool>* stop = nullptr);
 

@@ -65,9 +65,22 @@ Trainer::Trainer(Model& model, const Dataset& dataset, Split split, Recipe recip
   std::erase_if(split_.train, [&](Index row) { return !has_training_label(dataset, row); });
   if (split_.train.empty())
     throw InputError("no training row has a label, so there is nothing to learn");
-  require_memory(
-      activation_bytes(model.graph(), std::min(settings().batch_size, std::ssize(split_.train))),
-      "one batch", "lower training.batch_size, and raise training.accumulate to match");
+  require_memory(bytes_needed(), "training",
+                 "use narrower layers or a smaller training.batch_size");
+}
+
+double Trainer::bytes_needed() const {
+  auto copies = static_cast<double>(1 + recipe_.rule->slots().size());
+  if (recipe_.optimizer.average > 0) ++copies;
+  if (settings().keep_best && !split_.valid.empty()) ++copies;
+  double values = 0;
+  for (const Parameter* parameter : optimizer_.parameters()) {
+    const bool has_dense_gradient = parameter->layout().units != Units::rows;
+    values +=
+        static_cast<double>(parameter->values().size()) * (copies + (has_dense_gradient ? 1 : 0));
+  }
+  const Index batch_rows = std::min(settings().batch_size, std::ssize(split_.train));
+  return values * sizeof(float) + activation_bytes(model_->graph(), batch_rows);
 }
 
 bool Trainer::stopped_early() const {
@@ -125,7 +138,7 @@ void Trainer::end_epoch() {
   std::optional<double> error;
   if (!split_.valid.empty()) {
     optimizer_.swap_averages();
-    report.valid = evaluate(*model_, *dataset_, split_.valid, *executor_, settings().min_labels);
+    report.valid = evaluate(*model_, *dataset_, split_.valid, *executor_, settings().means);
     error = report.valid->error ? report.valid->error : report.valid->loss;
     report.is_best = error && *error < progress_.best_error;
     if (report.is_best) {

@@ -18,7 +18,7 @@ struct TrainingSettings {
   Reduction reduction = Reduction::rows;
   Index patience = 0;     ///< Epochs without a better validation error before it stops; 0 is never.
   bool keep_best = true;  ///< With validation rows, end on the best epoch's weights.
-  Index min_labels = 1;
+  MeanFilter means;
 };
 
 /// How to train. Only the rule is required.
@@ -66,6 +66,8 @@ class Trainer {
   Executor& executor() const { return *executor_; }
   Index steps_per_epoch() const { return ceil_div(std::ssize(split_.train), step_rows()); }
   bool stopped_early() const;
+  /// An estimate of the memory that training takes, apart from the data.
+  double bytes_needed() const;
 
  private:
   Index step_rows() const { return settings().batch_size * settings().accumulate; }

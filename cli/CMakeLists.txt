@@ -1,0 +1,9 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(lacuna_cli ${sources})
+lacuna_compile_options(lacuna_cli)
+# Nothing here is hot, and CLI11 is slow to optimise.
+target_compile_options(lacuna_cli PRIVATE -O0)
+target_compile_definitions(lacuna_cli PRIVATE LACUNA_VERSION="${PROJECT_VERSION}")
+target_link_libraries(lacuna_cli PRIVATE lacuna::lacuna CLI11::CLI11 fmt::fmt)
+set_target_properties(lacuna_cli PROPERTIES
+  OUTPUT_NAME lacuna RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

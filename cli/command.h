@@ -1,0 +1,57 @@
+#pragma once
+
+#include <lacuna/compute/executor.h>
+#include <lacuna/core/value.h>
+#include <lacuna/experiment/catalog.h>
+
+#include <CLI/CLI.hpp>
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace lacuna::cli {
+
+/// Adds a subcommand whose flags are bound to a new `Arguments`, which `action` then receives.
+template <class Arguments>
+std::pair<CLI::App*, Arguments*> add_command(CLI::App& app, const std::string& name,
+                                             const std::string& summary, const std::string& example,
+                                             void (*action)(const Arguments&)) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App* command = app.add_subcommand(name, summary);
+  command->footer("Example:\n  " + example);
+  command->callback([arguments, action] { action(*arguments); });
+  return {command, arguments.get()};
+}
+
+/// `CONFIG [--set key.path=value]...`
+struct ConfigArguments {
+  std::string path;
+  std::vector<std::string> assignments;
+
+  void add_to(CLI::App& command);
+  Value load() const;
+  /// runs/NAME, after the config file.
+  std::string default_folder() const;
+};
+
+void add_threads_option(CLI::App& command, int& threads);
+
+/// Results go to standard output. Throws Error if they cannot be written.
+void print_result(std::string_view text);
+/// Everything else goes to standard error.
+void print_note(std::string_view text);
+void print_warnings(std::span<const std::string> warnings);
+
+/// The table of each scored part in `metrics`.
+std::string format_parts(const Value& metrics);
+
+void add_train(CLI::App& app);
+void add_predict(CLI::App& app);
+void add_evaluate(CLI::App& app);
+void add_check(CLI::App& app);
+void add_init(CLI::App& app);
+void add_list(CLI::App& app);
+
+}  // namespace lacuna::cli

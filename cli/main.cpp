@@ -1,0 +1,77 @@
+#include <lacuna/compute/product_cache.h>
+
+#include "command.h"
+
+#include <fmt/core.h>
+
+#include <csignal>
+#include <new>
+
+namespace {
+
+enum ExitCode { success = 0, run_failed = 1, wrong_input = 2, interrupted = 130 };
+
+int report(ExitCode code, std::string_view message) {
+  lacuna::cli::print_note(
+      fmt::format("{}: {}\n", code == interrupted ? "lacuna" : "error", message));
+  return code;
+}
+
+std::string version_text() {
+  return fmt::format("lacuna {}\noneDNN {}, {} kernels", LACUNA_VERSION, lacuna::onednn_version(),
+                     lacuna::name_of(lacuna::best_isa()));
+}
+
+// CLI11 would only say that a subcommand is required.
+void reject_unknown_command(const CLI::App& app, std::string_view word) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  if (word.starts_with('-') || std::ranges::find(names, word) != names.end()) return;
+  throw lacuna::InputError(
+      fmt::format("unknown command {}; {}", lacuna::quote(word), lacuna::suggest(word, names)));
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("Trains multi-task networks on data in which most labels are missing.", "lacuna");
+  app.set_version_flag("--version", version_text);
+  app.require_subcommand(1);
+  app.footer("Run 'lacuna COMMAND --help' for its options and an example.");
+  lacuna::cli::add_init(app);
+  lacuna::cli::add_check(app);
+  lacuna::cli::add_train(app);
+  lacuna::cli::add_evaluate(app);
+  lacuna::cli::add_predict(app);
+  lacuna::cli::add_list(app);
+  if (argc == 1) {
+    lacuna::cli::print_note(app.help());
+    return wrong_input;
+  }
+  reject_unknown_command(app, argv[1]);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  } catch (const CLI::ParseError& error) {
+    const std::string command =
+        app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + " ";
+    return report(wrong_input, fmt::format("{}; see 'lacuna {}--help'", error.what(), command));
+  }
+  return success;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
+  try {
+    return dispatch(argc, argv);
+  } catch (const lacuna::Interrupted& stop) {
+    return report(interrupted, stop.what());
+  } catch (const lacuna::InputError& error) {
+    return report(wrong_input, error.what());
+  } catch (const std::bad_alloc&) {
+    return report(run_failed, "out of memory; 'lacuna check CONFIG' shows what a run needs");
+  } catch (const std::exception& error) {
+    return report(run_failed, error.what());
+  }
+}

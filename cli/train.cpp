@@ -1,0 +1,62 @@
+#include <lacuna/builtin/catalog.h>
+#include <lacuna/experiment/run.h>
+
+#include "command.h"
+#include "progress.h"
+#include "stop_signal.h"
+
+#include <fmt/core.h>
+
+namespace lacuna::cli {
+namespace {
+
+struct TrainArguments {
+  ConfigArguments config;
+  std::string out;
+  int threads = 0;
+  bool resume = false;
+  bool force = false;
+};
+
+void train(const TrainArguments& arguments) {
+  const Value config = arguments.config.load();
+  ProgressDisplay progress;
+  RunSettings settings{
+      .directory = arguments.out.empty() ? arguments.config.default_folder() : arguments.out,
+      .observers = {&progress}};
+  if (arguments.resume) settings.earlier = EarlierRun::resume;
+  if (arguments.force) settings.earlier = EarlierRun::replace;
+  const Catalog catalog = builtin_catalog();
+  Experiment::check(config, catalog);
+  check_run_folder(settings);
+
+  Executor executor(arguments.threads);
+  Experiment experiment = Experiment::load(config, catalog, executor);
+  print_note(experiment.data.summary.describe());
+  print_warnings(experiment.data.summary.warnings);
+  settings.stop = &stop_on_signals();
+  const RunResult result = run(experiment, settings, executor);
+  print_note("\n");
+  print_result(format_parts(result.metrics));
+  print_note(fmt::format("\nThe run is in {}\n", settings.directory));
+}
+
+}  // namespace
+
+void add_train(CLI::App& app) {
+  const auto [command, arguments] =
+      add_command(app, "train", "Train a model, score it, and write a run folder",
+                  "lacuna train assays.yaml --out runs/first --set optimizer.lr=3e-4", train);
+  arguments->config.add_to(*command);
+  command
+      ->add_option("--out", arguments->out,
+                   "The run folder; by default runs/ and the config's name")
+      ->type_name("RUN");
+  add_threads_option(*command, arguments->threads);
+  CLI::Option* resume =
+      command->add_flag("--resume", arguments->resume, "Go on from the folder's checkpoint");
+  command->add_flag("--force", arguments->force, "Replace an earlier run in the folder")
+      ->excludes(resume);
+}
+
+}  // namespace lacuna::cli

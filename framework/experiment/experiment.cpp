@@ -1,0 +1,70 @@
+#include <lacuna/experiment/experiment.h>
+#include <lacuna/experiment/plan.h>
+#include <lacuna/model/label_check.h>
+
+#include <fmt/core.h>
+
+namespace lacuna {
+namespace {
+
+constexpr Index kConfigVersion = 1;
+
+// The parts of a config that do not depend on its data.
+struct CheckedConfig {
+  Options root;
+  std::uint64_t seed = 0;
+  std::vector<HeadSpec> heads;
+  DataSpec data;
+
+  CheckedConfig(const Value& config, const Catalog& catalog) : root(config) {
+    const Index version =
+        root.integer("version", kConfigVersion, "of the config's format", Range::at_least(1));
+    if (version > kConfigVersion) {
+      root.fail("version",
+                fmt::format("this build reads version {}; upgrade Lacuna", kConfigVersion));
+    }
+    seed = root.integer("seed", 0, "decides the split, the initial weights, the order and dropout",
+                        Range::at_least(0));
+    root.raw("data", "");  // so that these come before the heads in the resolved config
+    root.raw("features", "");
+    Options sections = root.section("heads", "named groups of tasks");
+    if (sections.keys().empty()) {
+      root.fail_missing(
+          "heads", "name the targets, as in heads: {outcome: {type: binary, columns: [Sick]}}");
+    }
+    std::vector<HeadRequest> requests;
+    for (const std::string& name : sections.keys()) {
+      const Options options = sections.section(name, "a head", "type");
+      const HeadSpec& head = heads.emplace_back(read_head(name, options, catalog));
+      requests.push_back({name, options, head.head->label_kind(), head.loss->accepts_censoring()});
+    }
+    data = read_data_spec(root, requests);
+  }
+};
+
+}  // namespace
+
+void Experiment::check(const Value& config, const Catalog& catalog) {
+  CheckedConfig checked(config, catalog);
+  read_plan(checked.root, catalog, {});
+  checked.root.finish();
+}
+
+Experiment Experiment::load(const Value& config, const Catalog& catalog, Executor& executor,
+                            const LoadSettings& settings) {
+  check(config, catalog);  // the defaults wait for the data, but a misspelt key should not
+  CheckedConfig checked(config, catalog);
+  LoadedData data = load_data(checked.data, checked.seed, executor, settings);
+  check_labels(checked.heads, data.schema, data.dataset, &data.places);
+  Plan plan = read_plan(checked.root, catalog, DataProfile::of(data));
+  checked.root.finish();
+  return {checked.root.resolved(), checked.seed,
+          std::move(data),         {plan.trunk, plan.trunk_config, checked.heads},
+          std::move(plan.recipe),  plan.checkpoints};
+}
+
+Model Experiment::make_model() const {
+  return {architecture, data.schema, data.dataset, data.split.train, seed};
+}
+
+}  // namespace lacuna

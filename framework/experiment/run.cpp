@@ -1,0 +1,149 @@
+#include <lacuna/core/json.h>
+#include <lacuna/core/yaml.h>
+#include <lacuna/experiment/run.h>
+#include <lacuna/experiment/run_folder.h>
+#include <lacuna/experiment/run_identity.h>
+#include <lacuna/io/atomic_file.h>
+#include <lacuna/io/directory_lock.h>
+#include <lacuna/train/history.h>
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <optional>
+
+namespace lacuna {
+namespace {
+
+constexpr int kMetricsVersion = 1;
+
+DirectoryLock claim_folder(const RunSettings& settings) {
+  std::error_code error;
+  std::filesystem::create_directories(settings.directory, error);
+  if (error) {
+    throw InputError(
+        fmt::format("{}: cannot make the run folder: {}", settings.directory, error.message()));
+  }
+  DirectoryLock lock(settings.directory);
+  check_run_folder(settings);
+  remove_unfinished_files(settings.directory);
+  return lock;
+}
+
+void restore(const RunFolder& folder, const Value& identity, Trainer& trainer) {
+  const Checkpoint checkpoint(folder.checkpoint());
+  require_same_run(checkpoint.about(), identity, folder.checkpoint());
+  checkpoint.restore(trainer);
+  const Progress& progress = trainer.progress();
+  const Index begun = progress.epoch + (progress.batch > 0 ? 1 : 0);
+  if (begun > trainer.settings().epochs) {
+    throw InputError(
+        fmt::format("{}: the run has reached epoch {}, so training.epochs cannot be {}",
+                    folder.checkpoint(), begun, trainer.settings().epochs));
+  }
+}
+
+// A finished run whose checkpoint has been deleted keeps its model.
+RunResult keep_finished(const RunFolder& folder, const Experiment& experiment, Model model) {
+  if (load_yaml(folder.config()) != experiment.config) {
+    throw InputError(
+        fmt::format("{}: the run has finished with another config, and has no "
+                    "checkpoint to go on from; start again with --force or another --out",
+                    folder.directory()));
+  }
+  model.load_weights(folder.model());
+  return {std::move(model), parse_json(read_file(folder.metrics()), folder.metrics()),
+          Value::list()};
+}
+
+Value final_metrics(const Experiment& experiment, const Trainer& trainer) {
+  Value metrics =
+      score_splits(trainer.model(), experiment.data, trainer.settings().means, trainer.executor());
+  const Progress& progress = trainer.progress();
+  const bool kept_best = trainer.settings().keep_best && progress.best_epoch > 0;
+  metrics["run"] = Value::map({{"format_version", kMetricsVersion},
+                               {"epochs", progress.epoch},
+                               {"steps", trainer.optimizer().steps()},
+                               {"kept_epoch", kept_best ? progress.best_epoch : progress.epoch},
+                               {"stopped_early", progress.epoch < trainer.settings().epochs},
+                               {"weights", trainer.model().weight_count()},
+                               {"data_fingerprint", fingerprint_of(experiment.data)}});
+  return metrics;
+}
+
+}  // namespace
+
+void check_run_folder(const RunSettings& settings) {
+  if (settings.directory.empty()) return;
+  const RunFolder folder(settings.directory);
+  if (folder.holds_users_config()) {
+    throw InputError(
+        fmt::format("{}: a run would replace this file, which no run wrote; choose "
+                    "another --out",
+                    folder.config()));
+  }
+  if (settings.earlier == EarlierRun::refuse && folder.holds_run()) {
+    throw InputError(
+        fmt::format("{}: this folder holds an earlier run; go on with --resume, "
+                    "replace it with --force, or choose another --out",
+                    settings.directory));
+  }
+}
+
+Value score_splits(const Model& model, const LoadedData& data, MeanFilter filter,
+                   Executor& executor) {
+  Value parts = Value::map();
+  const auto score = [&](const char* name, const std::vector<Index>& rows) {
+    if (rows.empty()) return;
+    const Evaluation evaluation = evaluate(model, data.dataset, rows, executor, filter);
+    Value& part = parts[name] = evaluation.scores.to_value();
+    part["rows"] = rows.size();
+    part["loss"] = evaluation.loss;
+    part["error"] = evaluation.error;
+  };
+  score("valid", data.split.valid);
+  score("test", data.split.test);
+  if (parts.size() == 0) score("train", data.split.train);
+  return parts;
+}
+
+RunResult run(Experiment& experiment, const RunSettings& settings, Executor& executor) {
+  const bool writes = !settings.directory.empty();
+  const RunFolder folder(settings.directory);
+  const Value identity = identity_of(experiment);
+  // Whatever can be refused is made before the folder is touched.
+  Model model = experiment.make_model();
+  Trainer trainer(model, experiment.data.dataset, experiment.data.split, experiment.recipe,
+                  executor);
+  History history(writes ? folder.history() : "");
+  Checkpointer checkpointer(writes ? folder.checkpoint() : "", identity, experiment.checkpoints,
+                            settings.stop);
+  trainer.observe(history);
+  for (Observer* observer : settings.observers) trainer.observe(*observer);
+  trainer.observe(checkpointer);
+
+  std::optional<DirectoryLock> lock;
+  if (writes) {
+    lock.emplace(claim_folder(settings));
+    const bool resumes = settings.earlier == EarlierRun::resume;
+    if (resumes && std::filesystem::exists(folder.checkpoint())) {
+      restore(folder, identity, trainer);
+    } else if (resumes && std::filesystem::exists(folder.model())) {
+      return keep_finished(folder, experiment, std::move(model));
+    } else {
+      folder.clear();
+    }
+    write_file_atomically(folder.config(),
+                          std::string(RunFolder::kConfigHeading) + to_yaml(experiment.config));
+  }
+
+  trainer.fit();
+  Value metrics = final_metrics(experiment, trainer);
+  if (writes) {
+    model.save(folder.model());
+    write_file_atomically(folder.metrics(), to_json(metrics, 2) + "\n");
+  }
+  return {std::move(model), std::move(metrics), history.epochs()};
+}
+
+}  // namespace lacuna

@@ -1,0 +1,58 @@
+#include <lacuna/core/error.h>
+#include <lacuna/experiment/run_folder.h>
+#include <lacuna/io/atomic_file.h>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <vector>
+
+namespace lacuna {
+namespace {
+
+// The checkpoint comes first, so that a `clear` that is cut short leaves nothing to resume from.
+std::vector<std::string> files_of(const RunFolder& folder) {
+  return {folder.checkpoint(), folder.model(), folder.metrics(), folder.history(), folder.config()};
+}
+
+bool is_there(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
+}
+
+}  // namespace
+
+std::string RunFolder::file(const char* name) const {
+  return (std::filesystem::path(directory_) / name).string();
+}
+
+bool RunFolder::holds_run() const { return std::ranges::any_of(files_of(*this), is_there); }
+
+bool RunFolder::holds_users_config() const {
+  return is_there(config()) && !read_file(config()).starts_with(kConfigHeading);
+}
+
+void RunFolder::clear() const {
+  for (const std::string& path : files_of(*this)) {
+    std::error_code error;
+    std::filesystem::remove(path, error);
+    if (error) throw InputError(fmt::format("{}: cannot remove it: {}", path, error.message()));
+  }
+}
+
+std::string RunFolder::find_model(const std::string& path) {
+  if (!is_there(path)) {
+    throw InputError(
+        fmt::format("{}: there is no such run; give the folder that train wrote", path));
+  }
+  if (!std::filesystem::is_directory(path)) return path;
+  const RunFolder folder(path);
+  if (is_there(folder.model())) return folder.model();
+  throw InputError(fmt::format("{}: there is no model.safetensors here; {}", path,
+                               folder.holds_run()
+                                   ? "the run is unfinished, so train it with --resume"
+                                   : "give the folder that train wrote"));
+}
+
+}  // namespace lacuna

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <lacuna/experiment/experiment.h>
+
+#include <string>
+
+namespace lacuna {
+
+/// The data's fingerprint as text, since JSON numbers do not hold 64 bits.
+std::string fingerprint_of(const LoadedData& data);
+
+/// What a checkpoint keeps in order to know its experiment again.
+Value identity_of(const Experiment& experiment);
+
+/// Throws InputError, with the differences, unless a run saved with the first identity can go on
+/// under the second. The epochs, the patience and the checkpoints may change, and files may move.
+void require_same_run(const Value& saved, const Value& current, const std::string& checkpoint);
+
+}  // namespace lacuna
