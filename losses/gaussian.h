@@ -15,6 +15,7 @@ class GaussianNll final : public Loss {
 
   std::string_view output_kind() const override { return output_kind::kNormal; }
   bool accepts_censoring() const override { return true; }
+  bool can_be_negative() const override { return true; }
 
   void evaluate(const Task&, const LossBatch& batch) const override {
     for (Index i = 0; i < batch.targets.size(); ++i) {

@@ -60,6 +60,8 @@ class Loss {
   /// The `Head::output_kind` that it takes.
   virtual std::string_view output_kind() const = 0;
   virtual bool accepts_censoring() const { return false; }
+  /// True of a log-density. A learned weight on such a loss would grow without bound.
+  virtual bool can_be_negative() const { return false; }
 
   /// Learns `Task::loss_state`, such as class weights, from training targets. There may be none.
   virtual std::vector<double> fit(const Task& /*task*/, const TaskLabels& /*targets*/) const {

@@ -61,6 +61,7 @@ class WeighByUncertainty final : public Op {
 }  // namespace
 
 Node UncertaintyBalancer::balance(const ModelHead& head) {
+  if (head.spec.loss->can_be_negative()) return head.losses;
   Graph& graph = head.losses.graph();
   const std::string name = "balancer." + head.spec.name + ".log_variance";
   Node log_variances = graph.find_parameter(name);  // a model that was trained before has them

@@ -14,7 +14,8 @@ class UncertaintyBalancer final : public TaskBalancer {
       : lr_scale_(options.number("lr_scale", 1, "multiplies the learning rate of the log-variances",
                                  Range::at_least(0))) {}
 
-  /// Adds the parameter `balancer.HEAD.log_variance`, with a row for each task.
+  /// Adds the parameter `balancer.HEAD.log_variance`, with a row for each task. A head whose loss
+  /// can be negative, such as a Gaussian one that learns its own variance, keeps the weight 1.
   Node balance(const ModelHead& head) override;
 
  private:
