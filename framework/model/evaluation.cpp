@@ -65,13 +65,44 @@ std::vector<HeadOutcomes> collect_outcomes(const Model& model, const Dataset& da
   return outcomes;
 }
 
-void assess_head(const ModelHead& head, const HeadOutcomes& outcomes, Executor& executor,
-                 MeanFilter filter, Evaluation& evaluation) {
+// For each label in the order of `outcomes`, whether its weight is above 0.
+std::vector<bool> find_weighted(const Labels& labels, std::span<const Index> rows,
+                                const HeadOutcomes& outcomes) {
+  std::vector<bool> weighted(outcomes.starts.back(), true);
+  if (labels.weights.empty()) return weighted;
+  std::vector<Index> cursors = outcomes.starts;
+  for (const Index row : rows) {
+    for (Index entry = labels.cells.starts[row]; entry < labels.cells.starts[row + 1]; ++entry) {
+      weighted[cursors[labels.cells.columns[entry]]++] = labels.weights[entry] != 0;
+    }
+  }
+  return weighted;
+}
+
+// The weighted outcomes of one task, as those of a head with that task alone.
+HeadOutcomes keep_weighted(const HeadOutcomes& all, Index task, const std::vector<bool>& weighted) {
+  HeadOutcomes kept{.outputs = Matrix(all.labels_of(task).size(), all.outputs.cols())};
+  for (Index i = all.starts[task]; i < all.starts[task + 1]; ++i) {
+    if (!weighted[i]) continue;
+    std::copy_n(all.outputs.row(i), all.outputs.cols(), kept.outputs.row(std::ssize(kept.labels)));
+    kept.labels.push_back(all.labels[i]);
+    kept.censors.push_back(all.censors[i]);
+  }
+  kept.starts = {0, std::ssize(kept.labels)};
+  return kept;
+}
+
+// A label of weight 0 is scored like any other. But it is missing for training, of which the choice
+// of the epoch is a part, so the relative errors leave it out. Returns how many labels each has.
+std::vector<Index> assess_head(const ModelHead& head, const HeadOutcomes& outcomes,
+                               const std::vector<bool>& weighted, Executor& executor,
+                               MeanFilter filter, Evaluation& evaluation) {
   constexpr Index kCostOfLabel = 256;
   const Index tasks = std::ssize(head.tasks);
   HeadScores& scores = evaluation.scores.heads.emplace_back(HeadScores{head.spec.name});
   scores.tasks.resize(tasks);
   std::vector<std::optional<double>>& errors = evaluation.relative_errors.emplace_back(tasks);
+  std::vector<Index> counts(tasks);
   const auto assess = [&](Index begin, Index end, Worker&) {
     for (Index t = begin; t < end; ++t) {
       const Task& task = head.tasks[t];
@@ -83,28 +114,32 @@ void assess_head(const ModelHead& head, const HeadOutcomes& outcomes, Executor& 
       result.scores.censored = labels.size() - std::ranges::count(labels.censors, Censor::exact);
       if (task.training_labels < filter.min_training_labels) result.scores.support = 0;
       scores.tasks[t] = std::move(result.scores);
-      if (task.training_labels > 0) errors[t] = result.relative_error;
+      if (task.training_labels == 0) continue;
+      errors[t] = result.relative_error;
+      counts[t] = std::count(weighted.begin() + outcomes.starts[t],
+                             weighted.begin() + outcomes.starts[t + 1], true);
+      if (counts[t] == labels.size()) continue;
+      const HeadOutcomes kept = keep_weighted(outcomes, t, weighted);
+      errors[t] = head.spec.head->assess(task, kept.outputs_of(0, task.outputs), kept.labels_of(0))
+                      .relative_error;
     }
   };
   executor.for_ranges(tasks, (outcomes.starts.back() / tasks + 1) * kCostOfLabel, assess);
+  return counts;
 }
 
-std::optional<double> mean_error(const Evaluation& evaluation) {
+struct RunningMean {
   double sum = 0;
   double weights = 0;
-  for (std::size_t h = 0; h < evaluation.relative_errors.size(); ++h) {
-    for (std::size_t t = 0; t < evaluation.relative_errors[h].size(); ++t) {
-      const std::optional<double> error = evaluation.relative_errors[h][t];
-      const TaskScores& scores = evaluation.scores.heads[h].tasks[t];
-      if (!error) continue;
-      // A task's error is uncertain by the root of its labels, and a wild one must not dominate.
-      const double weight = std::sqrt(static_cast<double>(scores.labels));
-      sum += weight * (*error <= 1 ? *error : 2 - 1 / *error);
-      weights += weight;
-    }
+
+  void add(double value, double weight) {
+    sum += weight * value;
+    weights += weight;
   }
-  return weights > 0 ? std::optional(sum / weights) : std::nullopt;
-}
+  std::optional<double> value() const {
+    return weights > 0 ? std::optional(sum / weights) : std::nullopt;
+  }
+};
 
 }  // namespace
 
@@ -122,16 +157,26 @@ Evaluation evaluate(const Model& model, const Dataset& dataset, std::span<const 
                     Executor& executor, MeanFilter filter) {
   Evaluation evaluation{.scores = {.min_labels = filter.min_labels},
                         .outcomes = collect_outcomes(model, dataset, rows, executor)};
-  double loss = 0;
-  Index labels = 0;
+  RunningMean loss;
+  RunningMean mean_error;
   for (std::size_t h = 0; h < model.heads().size(); ++h) {
     const HeadOutcomes& outcomes = evaluation.outcomes[h];
-    assess_head(model.heads()[h], outcomes, executor, filter, evaluation);
-    loss = std::accumulate(outcomes.losses.begin(), outcomes.losses.end(), loss);
-    labels += outcomes.starts.back();
+    const std::vector<bool> weighted = find_weighted(dataset.labels[h], rows, outcomes);
+    const std::vector<Index> counts =
+        assess_head(model.heads()[h], outcomes, weighted, executor, filter, evaluation);
+    for (std::size_t i = 0; i < weighted.size(); ++i) {
+      if (weighted[i]) loss.add(outcomes.losses[i], 1);
+    }
+    for (std::size_t t = 0; t < counts.size(); ++t) {
+      const std::optional<double> error = evaluation.relative_errors[h][t];
+      if (!error) continue;
+      // A task's error is uncertain by the root of its labels, and a wild one must not dominate.
+      mean_error.add(*error <= 1 ? *error : 2 - 1 / *error,
+                     std::sqrt(static_cast<double>(counts[t])));
+    }
   }
-  if (labels > 0) evaluation.loss = loss / static_cast<double>(labels);
-  evaluation.error = mean_error(evaluation);
+  evaluation.loss = loss.value();
+  evaluation.error = mean_error.value();
   return evaluation;
 }
 

@@ -80,7 +80,14 @@ TEST(ModelFile, WithAnyOneValueChangedIsRefusedOrStillRuns) {
     const Example example("{hidden: [2]}", head);
     EditedFile edited(example);
     std::vector<Value*> values;
-    collect_values(edited.metadata, values);
+    Value& metadata = edited.metadata;
+    if (head == "binary") {
+      collect_values(metadata, values);
+    } else {  // only what differs between heads
+      collect_values(metadata["architecture"]["heads"]["first"], values);
+      collect_values(metadata["schema"]["heads"].items()[0]["tasks"].items()[0], values);
+      collect_values(metadata["tasks"].items()[0].items()[0], values);
+    }
     Index refused = 0;
     for (Value* value : values) {
       for (Value replacement : replacements.items()) {

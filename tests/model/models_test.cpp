@@ -97,7 +97,11 @@ TEST_P(EveryModel, TreatsALabelOfWeightZeroAsMissing) {
   }
   const Model without = example.model();
   const std::vector<Matrix> expected = gradients(without);
+  const Evaluation unlabelled = evaluate(without, example.dataset, example.rows, executor);
   labels = zeroed;
+  const Evaluation weightless = evaluate(without, example.dataset, example.rows, executor);
+  EXPECT_NEAR(weightless.error.value(), unlabelled.error.value(), 1e-6);
+  EXPECT_NEAR(weightless.loss.value(), unlabelled.loss.value(), 1e-4);
   EXPECT_EQ(example.model().to_bytes(), without.to_bytes());
   expect_gradients(gradients(without), expected);
 }
