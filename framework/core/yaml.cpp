@@ -4,11 +4,13 @@
 
 #include <fmt/core.h>
 #include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 #include <unordered_set>
 
 namespace lacuna {
@@ -124,16 +126,56 @@ void emit(YAML::Emitter& out, const Value& value) {
   }
 }
 
+// Notes where a document starts, and where its content does.
+struct DocumentMarks final : YAML::EventHandler {
+  using Style = YAML::EmitterStyle::value;
+  YAML::Mark start;
+  std::optional<YAML::Mark> content;
+
+  void see(const YAML::Mark& mark) { content = content.value_or(mark); }
+  void OnDocumentStart(const YAML::Mark& mark) override { start = mark; }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t) override { see(mark); }
+  void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t,
+                const std::string&) override {
+    see(mark);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t, Style) override {
+    see(mark);
+  }
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t, Style) override {
+    see(mark);
+  }
+  void OnMapEnd() override {}
+};
+
+// YAML::LoadAll would do, but at a stray comma it finds empty documents until memory runs out.
+void require_one_document(std::string_view text, const YamlConverter& converter) {
+  std::istringstream stream{std::string(text)};
+  YAML::Parser parser(stream);
+  std::optional<int> previous;
+  for (DocumentMarks marks; parser.HandleNextDocument(marks); marks.content.reset()) {
+    if (previous == marks.start.pos) {
+      converter.fail(marks.start, fmt::format("not valid YAML at column {}: put quotes around a "
+                                              "comma or other sign that is meant as text",
+                                              marks.start.column + 1));
+    }
+    if (previous && marks.content) {
+      converter.fail(*marks.content, "a second YAML document starts here; keep one");
+    }
+    previous = marks.start.pos;
+  }
+}
+
 }  // namespace
 
 Value parse_yaml(std::string_view text, Location::Source source) {
   YamlConverter converter(std::move(source));
   try {
-    const std::vector<YAML::Node> documents = YAML::LoadAll(std::string(text));
-    if (documents.size() > 1 && !documents[1].IsNull()) {
-      converter.fail(documents[1].Mark(), "a second YAML document starts here; keep one");
-    }
-    return converter.convert(documents.empty() ? YAML::Node() : documents.front(), 0);
+    require_one_document(text, converter);
+    return converter.convert(YAML::Load(std::string(text)), 0);
   } catch (const YAML::DeepRecursion& error) {
     converter.fail(error.mark, YamlConverter::too_deep());
   } catch (const YAML::Exception& error) {

@@ -35,6 +35,14 @@ TEST(Yaml, RefusesRunawayNestingAndAliases) {
   EXPECT_THAT([] { parse_json(std::string(100'000, '['), "j"); }, throws_with("nests"));
 }
 
+TEST(Yaml, OneDocumentIsRead) {
+  EXPECT_EQ(parse_yaml("---\na: 1\n---\n...\n"), parse_yaml("a: 1"));
+  EXPECT_THAT([] { parse_yaml("a: 1\n---\n---\nb: 2"); }, throws_with(":4", "second"));
+  for (const auto* text : {",", "[1], 2", "\"a\",b"}) {
+    EXPECT_THAT([&] { parse_yaml(text); }, throws_with("comma")) << text;
+  }
+}
+
 TEST(Yaml, MergeKeysYieldToOwnKeys) {
   EXPECT_EQ(parse_yaml("a: &a {x: 1, y: 2}\nb: {<<: *a, x: 3}").at("b"),
             parse_yaml("{x: 3, y: 2}"));
