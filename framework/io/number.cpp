@@ -7,16 +7,14 @@
 
 namespace lacuna {
 
-std::optional<double> parse_number(std::string_view text, char decimal) {
+bool parse_number(std::string_view text, char decimal, double& value) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  if (text.empty()) return std::nullopt;
+  if (text.empty()) return false;
   const char* const end = text.data() + text.size();
-  double value = 0;
   const auto [stop, error] = fast_float::from_chars_advanced(
       text.data(), end, value, fast_float::parse_options(fast_float::general, decimal));
   // Out of range still gives the nearest value: zero or infinity.
-  if (stop != end || error == std::errc::invalid_argument) return std::nullopt;
-  return value;
+  return stop == end && error != std::errc::invalid_argument;
 }
 
 std::optional<double> parse_grouped_number(std::string_view text, char decimal) {

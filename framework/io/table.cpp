@@ -1,6 +1,7 @@
 #include <lacuna/core/error.h>
 #include <lacuna/core/text.h>
 #include <lacuna/io/csv/layout.h>
+#include <lacuna/io/number.h>
 #include <lacuna/io/table.h>
 
 #include <fmt/core.h>
@@ -52,22 +53,28 @@ std::string_view Table::cell(Index row, Index col) const {
   return csv::field_at(found.text, found.starts, found.layout->columns[col].field);
 }
 
-std::optional<double> Table::number(Index row, Index col) const {
+bool Table::read_number(Index row, Index col, Doubt doubt, double& value) const {
+  const Row& found = rows_[row];
+  const csv::Layout::Column& column = found.layout->columns[col];
+  const std::string_view text = csv::untrimmed_field_at(found.text, found.starts, column.field);
+  if (text.empty()) return false;
+  return (column.style.doubt.empty() && parse_number(text, column.style.decimal, value)) ||
+         read_unusual_number(row, col, doubt, value);
+}
+
+bool Table::read_unusual_number(Index row, Index col, Doubt doubt, double& value) const {
   const std::string_view text = cell(row, col);
-  if (text.empty()) return std::nullopt;
   const csv::Layout& layout = *rows_[row].layout;
   const csv::NumberStyle& style = layout.columns[col].style;
-  if (style.doubt.empty() || !style.is_in_doubt(text)) return style.read(text);
-  if (style.is_text) return std::nullopt;
+  if (!style.is_in_doubt(text)) {
+    const auto number = style.read(text);
+    value = number.value_or(0);
+    return number.has_value();
+  }
+  if (doubt == Doubt::skip || style.is_text) return false;
   throw InputError(
       fmt::format(R"({}: the number {} is ambiguous: {}; set {}.decimal to "." or ",")",
                   where(row, col), quote(text), style.doubt, layout.key));
-}
-
-std::optional<double> Table::number_if_clear(Index row, Index col) const {
-  const std::string_view text = cell(row, col);
-  const csv::NumberStyle& style = rows_[row].layout->columns[col].style;
-  return style.is_in_doubt(text) ? std::nullopt : style.read(text);
 }
 
 bool Table::is_empty_row(Index row) const {

@@ -42,9 +42,15 @@ class Table {
   /// The cell as a number, by the decimal mark of its column; nothing if it is empty or a word.
   /// It may be NaN or infinite. Throws InputError if the column leaves open what the number is, as
   /// when "1,234" is all that it shows.
-  std::optional<double> number(Index row, Index col) const;
+  std::optional<double> number(Index row, Index col) const {
+    double value = 0;
+    return read_number(row, col, Doubt::refuse, value) ? std::optional(value) : std::nullopt;
+  }
   /// As `number`, but nothing where that would throw: for a column that is read as text.
-  std::optional<double> number_if_clear(Index row, Index col) const;
+  std::optional<double> number_if_clear(Index row, Index col) const {
+    double value = 0;
+    return read_number(row, col, Doubt::skip, value) ? std::optional(value) : std::nullopt;
+  }
   bool is_empty_row(Index row) const;
 
   /// The first file's path.
@@ -74,6 +80,11 @@ class Table {
     const csv::Layout* layout;
     Index line;
   };
+
+  enum class Doubt { refuse, skip };
+  bool read_number(Index row, Index col, Doubt doubt, double& value) const;
+  [[gnu::noinline]] bool read_unusual_number(Index row, Index col, Doubt doubt,
+                                             double& value) const;
 
   std::vector<std::string> names_;
   std::vector<Row> rows_;

@@ -81,6 +81,8 @@ TEST_F(TableFiles, TheLastRowSettlesTheFirstPiece) {
   for (int row = 0; row < 600'000; ++row) text += "1;1,250\n";
   TableReader reader(dir.write("t.csv", text + "2;2,5\n"), {}, executor);
   EXPECT_EQ(reader.next(1).value().number(0, 1), 1.25);
+  const Table mixed = read(dir.write("t.csv", text.replace(6, 5, "2,5") + "2;2.5\n"));
+  EXPECT_THAT([&] { mixed.number(0, 1); }, throws_with("point on line 600002"));
 }
 
 TEST_F(TableFiles, APipeIsReadLikeAFile) {

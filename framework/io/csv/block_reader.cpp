@@ -140,6 +140,7 @@ void BlockReader::split_rows(Block& block) const {
     at = record.next;
   }
 
+  block.has_point = block.text.find('.') != std::string::npos;
   // Where commas delimit, only quotes can put one in a cell, and then there are too many.
   if (dialect_.delimiter != ',') {
     block.has_comma_in_cell = block.text.find(',') != std::string::npos;

@@ -20,6 +20,7 @@ struct Block {
   std::vector<std::uint32_t> lines;   ///< Of each row, counted from `first_line`.
   Index trailing_blank_lines = 0;     ///< Rows at the end that are blank lines of a single column.
   bool has_comma_in_cell = false;
+  bool has_point = false;
 
   Index rows() const { return std::ssize(lines); }
   const std::uint32_t* starts_of(Index row) const { return starts.data() + row * (width + 1); }

@@ -62,8 +62,21 @@ bool NumberStyle::is_in_doubt(std::string_view cell) const {
          parse_grouped_number(cell, ',');
 }
 
+// Spares most cells their parsing: they are digits, with at most a mark that is already settled.
+bool DecimalEvidence::shows_nothing_new(std::string_view cell) const {
+  const char mark = comma_.as_decimal > 0 ? ',' : '.';
+  const bool is_settled = comma_.as_decimal > 0 || point_.as_decimal > 0;
+  std::size_t digits = cell.starts_with('-') ? 1 : 0;
+  std::size_t marks = 0;
+  for (const char c : cell) {
+    digits += static_cast<unsigned char>(c - '0') < 10 ? 1 : 0;
+    marks += c == mark ? 1 : 0;
+  }
+  return digits == cell.size() || (is_settled && marks == 1 && digits + 1 == cell.size());
+}
+
 void DecimalEvidence::add(std::string_view cell, Index line) {
-  if (cell.empty()) return;
+  if (shows_nothing_new(cell)) return;
   const auto note = [line](Index& first) {
     if (first == 0) first = line;
   };

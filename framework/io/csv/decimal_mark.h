@@ -27,6 +27,7 @@ struct NumberStyle {
 class DecimalEvidence {
  public:
   void add(std::string_view cell, Index line);
+  bool shows_decimal_comma() const { return comma_.as_decimal > 0; }
 
   /// Settles each column from its own cells and, where they leave it open, from the others.
   static std::vector<NumberStyle> settle(std::span<const DecimalEvidence> columns);
@@ -39,6 +40,7 @@ class DecimalEvidence {
     Index unclear = 0;       // 1.234
   };
 
+  bool shows_nothing_new(std::string_view cell) const;
   bool is_text() const;
   NumberStyle style(bool file_uses_comma) const;
 

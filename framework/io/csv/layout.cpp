@@ -62,9 +62,15 @@ void Survey::weigh_decimals(const Blocks& blocks, Executor& executor) {
   executor.for_each(ceil_div(dialect_.width(), kFieldsInShard), [&](Index shard, Worker&) {
     const Index first = shard * kFieldsInShard;
     const Index end = std::min(first + kFieldsInShard, dialect_.width());
+    std::vector<Index> open;
     for (const auto& block : blocks) {
+      // Once a column has shown a decimal comma, only a point can change its reading.
+      open.clear();
+      for (Index field = first; field < end; ++field) {
+        if (block->has_point || !evidence_[field].shows_decimal_comma()) open.push_back(field);
+      }
       for (Index row = 0; row < block->rows(); ++row) {
-        for (Index field = first; field < end; ++field) {
+        for (const Index field : open) {
           evidence_[field].add(block->field(row, field), block->first_line + block->lines[row]);
         }
       }

@@ -24,8 +24,13 @@ struct Record {
 Record split_record(std::string& text, std::size_t at, char delimiter,
                     std::vector<std::uint32_t>& starts);
 
+inline std::string_view untrimmed_field_at(const char* text, const std::uint32_t* starts,
+                                           Index field) {
+  return {text + starts[field], starts[field + 1] - starts[field] - 1};
+}
+
 inline std::string_view field_at(const char* text, const std::uint32_t* starts, Index field) {
-  return trim({text + starts[field], starts[field + 1] - starts[field] - 1});
+  return trim(untrimmed_field_at(text, starts, field));
 }
 
 /// The length of the whole records at the start of `text`, to which more may yet be added.
