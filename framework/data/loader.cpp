@@ -40,6 +40,8 @@ class Loader {
     }
     if (table.files.empty()) return;
     main_ = &workspace_.open(table);
+    if (main_->rows() == 0)
+      throw InputError(main_->table().path() + " has column names but no rows");
     workspace_.agree_on_rows(main_->rows(), main_->table().path());
   }
 
@@ -57,8 +59,6 @@ class Loader {
     keep_labels_of_rows();
 
     split(seed);
-    const std::vector<Index> training_rows = pick(rows_, data_.split.train);
-    for (FeatureLoader& group : groups_) group.fit(training_rows);
     if (main_ != nullptr || std::ranges::any_of(config_.heads, [](const auto& head) {
           return head.long_form.has_value();
         })) {
@@ -180,8 +180,8 @@ class Loader {
   LoadedData finish() {
     const bool keeps_all_rows = std::ranges::any_of(groups_, &FeatureLoader::is_mapped);
     for (FeatureLoader& group : groups_) {
+      data_.dataset.features.push_back(group.encode(rows_, data_.split.train));
       data_.schema.features.push_back(group.schema());
-      data_.dataset.features.push_back(group.encode(rows_));
     }
     if (keeps_all_rows) restore_dropped_rows();
     data_.places = places_of(config_.heads, data_.schema, main_, rows_);

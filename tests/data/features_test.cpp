@@ -106,6 +106,12 @@ TEST_F(EncodingFeatures, AStrayWordIsAnErrorAndNotACategory) {
   }
 }
 
+TEST_F(EncodingFeatures, LookAlikeCategoriesGetAWarning) {
+  const auto data = load_group("c,y\nHigh School,1\nhigh  school.,2\nA+,3\nA-,4\n",
+                               "type: categorical, columns: c");
+  EXPECT_THAT(data.summary.warnings, ElementsAre(HasSubstr("'High School' and 'high  school.'")));
+}
+
 TEST_F(EncodingFeatures, ASecondTableIsJoinedById) {
   dir.write("shops.csv", "shop,size\ns2,20\ns1,10\nunused,1000\n");
   const std::string group = "type: numeric, columns: '*', table: shops.csv, id: shop";

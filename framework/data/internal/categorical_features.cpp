@@ -68,7 +68,7 @@ class CategoryCoder {
 }  // namespace
 
 void fit_categorical(const GroupConfig& config, const Frame& training, Executor& executor,
-                     FeatureSchema& group) {
+                     Notices& notices, FeatureSchema& group) {
   std::vector<Value> columns(config.columns.size());
   executor.for_each(std::ssize(columns), [&](Index i, Worker&) {
     const FeatureColumn& column = config.columns[i];
@@ -87,6 +87,13 @@ void fit_categorical(const GroupConfig& config, const Frame& training, Executor&
   for (const Value& column : columns) {
     group.width += CategoryCoder(column).width();
     group.category_starts.push_back(group.width);
+    const Value* categories = column.find("categories");
+    if (const auto pair = find_look_alikes(categories != nullptr ? categories->texts()
+                                                                 : std::vector<std::string>())) {
+      notices.add(fmt::format("column {} has both {} and {}, which count as different categories",
+                              quote(column.at("column").text()), quote(pair->first),
+                              quote(pair->second)));
+    }
   }
   if (group.width > std::numeric_limits<Id>::max()) {
     throw InputError(fmt::format("{}: {} inputs are too many; use fewer `hash` buckets",

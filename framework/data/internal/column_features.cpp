@@ -6,22 +6,6 @@
 
 namespace lacuna::data {
 
-FeatureSchema fit_columns(const GroupConfig& config, const Frame& training, Executor& executor) {
-  FeatureSchema group{.name = config.name, .type = config.type};
-  if (config.type == "numeric") {
-    fit_numeric(config, training, executor, group);
-  } else if (config.type == "categorical") {
-    fit_categorical(config, training, executor, group);
-  } else {
-    fit_smiles(config, group);
-  }
-  if (!config.table.files.empty()) {
-    group.encoding["join"] =
-        Value::map({{"id", config.id}, {"format", config.table.stated_format}});
-  }
-  return group;
-}
-
 Features encode_columns(const FeatureSchema& group, const Frame& frame, Executor& executor,
                         Notices& notices) {
   if (group.type == "numeric")

@@ -13,13 +13,15 @@
 // the encodings.
 namespace lacuna::data {
 
-void fit_numeric(const GroupConfig& config, const Frame& training, Executor& executor,
-                 FeatureSchema& group);
+/// In one step, because parsing is most of the work. `training` are positions in the frame.
+Matrix fit_and_encode_numeric(const GroupConfig& config, const Frame& frame,
+                              std::span<const Index> training, Executor& executor, Notices& notices,
+                              FeatureSchema& group);
 Matrix encode_numeric(const FeatureSchema& group, const Frame& frame, Executor& executor,
                       Notices& notices);
 
 void fit_categorical(const GroupConfig& config, const Frame& training, Executor& executor,
-                     FeatureSchema& group);
+                     Notices& notices, FeatureSchema& group);
 SparseMatrix encode_categorical(const FeatureSchema& group, const Frame& frame, Executor& executor,
                                 Notices& notices);
 
@@ -28,8 +30,6 @@ void fit_smiles(const GroupConfig& config, FeatureSchema& group);
 SparseMatrix encode_smiles(const FeatureSchema& group, const Frame& frame, Executor& executor,
                            Sources* cache, Notices& notices);
 
-/// `config` has no globs left.
-FeatureSchema fit_columns(const GroupConfig& config, const Frame& training, Executor& executor);
 Features encode_columns(const FeatureSchema& group, const Frame& frame, Executor& executor,
                         Notices& notices);
 

@@ -13,7 +13,8 @@ namespace lacuna::data {
 FeatureLoader::FeatureLoader(GroupConfig config, const FeatureSchema* saved, const Sheet* main,
                              Workspace& workspace)
     : config_(std::move(config)),
-      schema_(saved != nullptr ? *saved : FeatureSchema()),
+      schema_(saved != nullptr ? *saved
+                               : FeatureSchema{.name = config_.name, .type = config_.type}),
       is_fitted_(saved != nullptr),
       workspace_(&workspace),
       main_(main),
@@ -24,7 +25,7 @@ FeatureLoader::FeatureLoader(GroupConfig config, const FeatureSchema* saved, con
     matrix_.data =
         sources.matrix(config_.file, is_fitted_ ? matrix_format_of(schema_) : MatrixFormat());
     if (!is_fitted_) schema_ = fit_matrix(config_, matrix_.data);
-    is_fitted_ = true;
+
     check_matrix(schema_, matrix_.data, config_.file, workspace.notices());
     workspace.agree_on_rows(matrix_.data.rows(), config_.file);
     matrix_.is_mapped = !schema_.sparse && sources.is_mapped(matrix_.data);
@@ -40,6 +41,8 @@ FeatureLoader::FeatureLoader(GroupConfig config, const FeatureSchema* saved, con
     sheet_ = &workspace.open(config_.table);
     const Roles roles(*sheet_, config_);
     joined_.emplace(*sheet_, config_.id, config_.where);
+    schema_.encoding["join"] =
+        Value::map({{"id", config_.id}, {"format", config_.table.stated_format}});
   }
   for (const FeatureColumn& column : config_.columns) {
     workspace.use(*sheet_, sheet_->column(column.column, column.where));
@@ -60,7 +63,7 @@ Index FeatureLoader::drop_unreadable(std::vector<Index>& rows) {
   }
   if (config_.type != "smiles") return 0;
 
-  fit({});
+  if (!is_fitted_) fit_smiles(config_, schema_);
   molecules_ = encode_smiles(schema_, {*sheet_, own}, workspace_->executor(),
                              &workspace_->sources(), workspace_->notices());
   molecule_rows_ = std::exchange(rows, {});
@@ -74,15 +77,7 @@ Index FeatureLoader::drop_unreadable(std::vector<Index>& rows) {
   return std::ssize(molecule_rows_) - std::ssize(rows);
 }
 
-void FeatureLoader::fit(std::span<const Index> training_rows) {
-  if (is_fitted_) return;
-  Notices reported_before;
-  schema_ = fit_columns(config_, {*sheet_, own_rows(training_rows, reported_before)},
-                        workspace_->executor());
-  is_fitted_ = true;
-}
-
-Features FeatureLoader::encode(std::span<const Index> rows) {
+Features FeatureLoader::encode(std::span<const Index> rows, std::span<const Index> training) {
   Executor& executor = workspace_->executor();
   if (config_.type == "matrix") return encode_matrix(schema_, std::move(matrix_), rows, executor);
   if (config_.type == "smiles") {
@@ -93,8 +88,15 @@ Features FeatureLoader::encode(std::span<const Index> rows) {
     return {select_rows(std::move(molecules_), positions)};
   }
   Notices reported_before;
-  return encode_columns(schema_, {*sheet_, own_rows(rows, reported_before)}, executor,
-                        workspace_->notices());
+  const std::vector<Index> own = own_rows(rows, reported_before);
+  Notices& notices = workspace_->notices();
+  if (!is_fitted_ && config_.type == "numeric") {
+    return {SharedMatrix(
+        fit_and_encode_numeric(config_, {*sheet_, own}, training, executor, notices, schema_))};
+  }
+  if (!is_fitted_)
+    fit_categorical(config_, {*sheet_, pick(own, training)}, executor, notices, schema_);
+  return encode_columns(schema_, {*sheet_, own}, executor, notices);
 }
 
 }  // namespace lacuna::data

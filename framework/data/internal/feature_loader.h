@@ -15,9 +15,9 @@ class FeatureLoader {
 
   /// Takes the rows that this group cannot encode out of `rows`, and returns their number.
   Index drop_unreadable(std::vector<Index>& rows);
-  void fit(std::span<const Index> training_rows);
-  /// Call it once, with rows that `drop_unreadable` left.
-  Features encode(std::span<const Index> rows);
+  /// Call it once, with rows that `drop_unreadable` left. What is not yet fitted is fitted on
+  /// `training`, which are positions in `rows`.
+  Features encode(std::span<const Index> rows, std::span<const Index> training);
 
   const FeatureSchema& schema() const { return schema_; }
   /// Whether `encode` gives all the rows of the file.

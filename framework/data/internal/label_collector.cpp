@@ -165,13 +165,9 @@ void LabelCollector::check_classes(Index task, Index labels) {
         fmt::format("the task {} has {} classes in {}; is it a measurement or an identifier?", name,
                     with_commas(std::ssize(names)), count_of(labels, "label")));
   }
-  std::map<std::string, std::string> spellings;
-  for (const std::string& spelling : names) {
-    const auto [first, is_new] = spellings.emplace(lowercase(spelling), spelling);
-    if (is_new) continue;
-    notices_->add(
-        fmt::format("the task {} has both {} and {} as classes; to make them one, state `classes`",
-                    name, quote(first->second), quote(spelling)));
+  if (const auto pair = find_look_alikes(names)) {
+    notices_->add(fmt::format("the task {} has both {} and {}, which count as different classes",
+                              name, quote(pair->first), quote(pair->second)));
   }
 }
 

@@ -4,8 +4,7 @@
 #include <lacuna/data/internal/column_features.h>
 #include <lacuna/data/internal/words.h>
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -13,6 +12,7 @@ namespace lacuna::data {
 namespace {
 
 constexpr Index kNumericShardRows = 1024;
+constexpr Index kNoFlag = -1;
 constexpr std::string_view kStrayWordAdvice =
     "if the column is not numeric, list it in a categorical group or in `data.ignore`";
 
@@ -27,13 +27,6 @@ struct Moments {
     if (count++ == 0) origin = value;
     sum += value - origin;
     squares += (value - origin) * (value - origin);
-  }
-  void merge(const Moments& other) {
-    if (count == 0) origin = other.origin;
-    const double shift = other.origin - origin;
-    squares += other.squares + shift * (2 * other.sum + other.count * shift);
-    sum += other.sum + other.count * shift;
-    count += other.count;
   }
   double mean() const { return count == 0 ? 0 : origin + sum / count; }
   double deviation() const {
@@ -54,11 +47,11 @@ struct NumericColumn {
   }
 };
 
-struct Scaler : NumericColumn {
+struct Scaler {
   double offset;
   double scale;
   double fill;
-  Index flag;  // the output that marks a gap, or -1
+  Index flag;  // the output that marks a gap
 };
 
 bool starts_with_truth(const Frame& frame, Index col) {
@@ -68,98 +61,131 @@ bool starts_with_truth(const Frame& frame, Index col) {
   return false;
 }
 
-// Calls `body(shard, position)` for every row of the frame.
-template <class Body>
-void for_each_sharded_row(const Frame& frame, Executor& executor, const Body& body) {
-  executor.for_each(ceil_div(frame.size(), kNumericShardRows), [&](Index shard, Worker&) {
-    const Index end = std::min(frame.size(), (shard + 1) * kNumericShardRows);
-    for (Index at = shard * kNumericShardRows; at < end; ++at) body(shard, at);
-  });
-}
+// Some columns of a frame, parsed once and in full precision, with NaN for a gap.
+class NumericCells {
+ public:
+  NumericCells(const Frame& frame, std::vector<NumericColumn> columns, Executor& executor)
+      : frame_(frame),
+        columns_(std::move(columns)),
+        shards_(ceil_div(frame.size(), kNumericShardRows)) {
+    require_memory(16 * static_cast<double>(frame.size()) * static_cast<double>(columns_.size()),
+                   "encoding the numbers of " + frame.sheet.table().path(),
+                   "give them as a .npy matrix");
+    for_each_row(executor, [&](Index shard, Index at) {
+      shards_[shard].reserve(kNumericShardRows * columns_.size());
+      for (const NumericColumn& column : columns_) {
+        shards_[shard].push_back(frame.is_missing(at, column.col)
+                                     ? std::nan("")
+                                     : column.read(frame.sheet, frame.rows[at]));
+      }
+    });
+  }
+
+  std::vector<Moments> moments(std::span<const Index> rows) const {
+    std::vector<Moments> moments(columns_.size());
+    for (const Index at : rows) {
+      const double* values = row(at);
+      for (std::size_t i = 0; i < moments.size(); ++i) {
+        if (!std::isnan(values[i])) moments[i].add(values[i]);
+      }
+    }
+    return moments;
+  }
+
+  Matrix scaled(const FeatureSchema& group, Executor& executor, Notices& notices) const {
+    const std::vector<Scaler> scalers = scalers_of(group);
+    Matrix outputs(frame_.size(), group.width);
+    std::vector<std::optional<Index>> new_gaps(frame_.size());  // a column, for each row
+    for_each_row(executor, [&](Index, Index at) {
+      const double* values = row(at);
+      for (Index i = 0; i < std::ssize(scalers); ++i) {
+        const Scaler& scaler = scalers[i];
+        const bool is_gap = std::isnan(values[i]);
+        if (is_gap && scaler.flag != kNoFlag) outputs(at, scaler.flag) = 1;
+        if (is_gap && scaler.flag == kNoFlag) new_gaps[at] = columns_[i].col;
+        const double output = ((is_gap ? scaler.fill : values[i]) - scaler.offset) / scaler.scale;
+        if (!is_gap && !(std::abs(output) <= std::numeric_limits<float>::max())) {
+          frame_.sheet.fail(frame_.rows[at], columns_[i].col,
+                            "too far from the training values to fit in float32");
+        }
+        outputs(at, i) = static_cast<float>(output);
+      }
+    });
+    for (const auto& col : new_gaps) {
+      if (!col) continue;
+      notices.count("columns that had no gaps in training have some, which get the mean",
+                    quote(frame_.sheet.table().names()[*col]));
+    }
+    return outputs;
+  }
+
+ private:
+  static std::vector<Scaler> scalers_of(const FeatureSchema& group) {
+    const Value& columns = group.encoding.at("columns");
+    std::vector<Scaler> scalers;
+    Index width = columns.size();
+    for (const Value& column : columns.items()) {
+      scalers.push_back({column.at("offset").number(), column.at("scale").number(),
+                         column.at("fill").number(),
+                         column.at("flagged").boolean() ? width++ : kNoFlag});
+    }
+    require_width(group, width);
+    return scalers;
+  }
+
+  template <class Body>
+  void for_each_row(Executor& executor, const Body& body) const {
+    executor.for_each(std::ssize(shards_), [&](Index shard, Worker&) {
+      const Index end = std::min(frame_.size(), (shard + 1) * kNumericShardRows);
+      for (Index at = shard * kNumericShardRows; at < end; ++at) body(shard, at);
+    });
+  }
+
+  const double* row(Index at) const {
+    return shards_[at / kNumericShardRows].data() + at % kNumericShardRows * std::ssize(columns_);
+  }
+
+  Frame frame_;
+  std::vector<NumericColumn> columns_;
+  std::vector<std::vector<double>> shards_;
+};
 
 }  // namespace
 
-void fit_numeric(const GroupConfig& config, const Frame& training, Executor& executor,
-                 FeatureSchema& group) {
-  std::vector<NumericColumn> cols;
-  cols.reserve(config.columns.size());
-  for (const auto& column : config.columns) {
-    const Index col = training.sheet.column(column.column);
-    cols.push_back({col, starts_with_truth(training, col)});
+Matrix fit_and_encode_numeric(const GroupConfig& config, const Frame& frame,
+                              std::span<const Index> training, Executor& executor, Notices& notices,
+                              FeatureSchema& group) {
+  std::vector<NumericColumn> columns;
+  for (const FeatureColumn& column : config.columns) {
+    const Index col = frame.sheet.column(column.column);
+    columns.push_back({col, starts_with_truth(frame, col)});
   }
-  std::vector shards(ceil_div(training.size(), kNumericShardRows),
-                     std::vector<Moments>(cols.size()));
-  for_each_sharded_row(training, executor, [&](Index shard, Index at) {
-    for (std::size_t i = 0; i < cols.size(); ++i) {
-      if (training.is_missing(at, cols[i].col)) continue;
-      shards[shard][i].add(cols[i].read(training.sheet, training.rows[at]));
-    }
-  });
-
-  Value columns = Value::list();
-  for (std::size_t i = 0; i < cols.size(); ++i) {
-    Moments total;
-    for (const auto& shard : shards) total.merge(shard[i]);
+  const NumericCells cells(frame, columns, executor);
+  const std::vector<Moments> moments = cells.moments(training);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
     const bool standardize = config.columns[i].standardize;
-    const bool flagged = total.count < static_cast<double>(training.size());
-    columns.push_back(
+    const bool flagged = moments[i].count < static_cast<double>(training.size());
+    const double deviation = moments[i].deviation();
+    group.encoding["columns"].push_back(
         Value::map({{"column", config.columns[i].column},
-                    {"offset", standardize ? total.mean() : 0.0},
-                    {"scale", standardize && total.deviation() > 0 ? total.deviation() : 1.0},
-                    {"fill", total.mean()},
+                    {"offset", standardize ? moments[i].mean() : 0.0},
+                    {"scale", standardize && deviation > 0 ? deviation : 1.0},
+                    {"fill", moments[i].mean()},
                     {"flagged", flagged},
-                    {"truth", cols[i].is_truth}}));
+                    {"truth", columns[i].is_truth}}));
     group.width += flagged ? 2 : 1;
   }
-  group.encoding["columns"] = std::move(columns);
+  return cells.scaled(group, executor, notices);
 }
 
 Matrix encode_numeric(const FeatureSchema& group, const Frame& frame, Executor& executor,
                       Notices& notices) {
-  const auto columns = group.encoding.at("columns").items();
-  std::vector<Scaler> scalers;
-  Index width = std::ssize(columns);
-  for (const Value& column : columns) {
-    scalers.push_back(
-        {{frame.sheet.column(column.at("column").text()), column.at("truth").boolean()},
-         column.at("offset").number(),
-         column.at("scale").number(),
-         column.at("fill").number(),
-         column.at("flagged").boolean() ? width++ : -1});
+  std::vector<NumericColumn> columns;
+  for (const Value& column : group.encoding.at("columns").items()) {
+    columns.push_back(
+        {frame.sheet.column(column.at("column").text()), column.at("truth").boolean()});
   }
-  require_width(group, width);
-  require_memory(4.0 * static_cast<double>(frame.size()) * static_cast<double>(width),
-                 "the feature group " + quote(group.name), "give it as a .npy matrix");
-
-  Matrix values(frame.size(), width);
-  std::vector<std::vector<Index>> new_gaps(ceil_div(frame.size(), kNumericShardRows));
-  for_each_sharded_row(frame, executor, [&](Index shard, Index at) {
-    for (Index i = 0; i < std::ssize(scalers); ++i) {
-      const Scaler& scaler = scalers[i];
-      double value = scaler.fill;
-      if (!frame.is_missing(at, scaler.col)) {
-        value = scaler.read(frame.sheet, frame.rows[at]);
-      } else if (scaler.flag >= 0) {
-        values(at, scaler.flag) = 1;
-      } else if (frame.rows[at] != kNoRow &&
-                 (new_gaps[shard].empty() || new_gaps[shard].back() / width != at)) {
-        new_gaps[shard].push_back(at * width + i);
-      }
-      value = (value - scaler.offset) / scaler.scale;
-      if (!(std::abs(value) <= std::numeric_limits<float>::max())) {
-        frame.sheet.fail(std::max<Index>(frame.rows[at], 0), scaler.col,
-                         "too far from the training values to fit in float32");
-      }
-      values(at, i) = static_cast<float>(value);
-    }
-  });
-  for (const auto& shard : new_gaps) {
-    for (const Index gap : shard) {
-      notices.count("columns that had no gaps in training have some, which get the mean",
-                    quote(columns[gap % width].at("column").text()));
-    }
-  }
-  return values;
+  return NumericCells(frame, std::move(columns), executor).scaled(group, executor, notices);
 }
 
 }  // namespace lacuna::data

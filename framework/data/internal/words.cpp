@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <unordered_map>
 
 namespace lacuna::data {
 namespace {
@@ -17,6 +18,26 @@ char lower_letter(char letter) {
 std::optional<double> value_of_name(const std::string& name) {
   const auto number = parse_number(name, name.find(',') == std::string::npos ? '.' : ',');
   return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+std::string plainest_form(std::string_view name) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kPlainer{
+      {{" ", ""},
+       {"\t", ""},
+       {"\u00a0", ""},
+       {"\u2018", "'"},
+       {"\u2019", "'"},
+       {"\u201c", "\""},
+       {"\u201d", "\""},
+       {"\u2013", "-"},
+       {"\u2014", "-"}}};
+  std::string plain = lowercase(name);
+  for (const auto& [fancy, simple] : kPlainer) {
+    for (auto at = plain.find(fancy); at != std::string::npos; at = plain.find(fancy, at))
+      plain.replace(at, fancy.size(), simple);
+  }
+  if (plain.size() > 1 && plain.ends_with('.')) plain.pop_back();
+  return plain;
 }
 
 }  // namespace
@@ -90,6 +111,16 @@ bool matches_glob(std::string_view pattern, const std::string& name) {
     escaped += letter;
   }
   return fnmatch(escaped.c_str(), name.c_str(), 0) == 0;
+}
+
+std::optional<std::pair<std::string, std::string>> find_look_alikes(
+    const std::vector<std::string>& names) {
+  std::unordered_map<std::string, std::string_view> spellings;
+  for (const std::string& name : names) {
+    const auto [first, is_new] = spellings.emplace(plainest_form(name), name);
+    if (!is_new) return std::pair(std::string(first->second), name);
+  }
+  return std::nullopt;
 }
 
 bool sort_names(std::vector<std::string>& names) {

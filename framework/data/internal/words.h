@@ -30,6 +30,10 @@ std::optional<Censor> parse_qualifier(std::string_view text);
 bool matches_glob(std::string_view pattern, const std::string& name);
 bool is_glob(std::string_view pattern);
 
+/// Two names that differ only in case, spaces, the style of quotes and dashes, or a final point.
+std::optional<std::pair<std::string, std::string>> find_look_alikes(
+    const std::vector<std::string>& names);
+
 /// Sorts by value if all are numbers, and else by bytes. Returns whether they were numbers.
 bool sort_names(std::vector<std::string>& names);
 
