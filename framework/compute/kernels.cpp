@@ -1,4 +1,5 @@
 #include <lacuna/compute/kernels.h>
+#include <lacuna/compute/prefetch.h>
 #include <lacuna/core/error.h>
 
 #include <algorithm>
@@ -57,10 +58,21 @@ HWY_INLINE void sum_terms(Index cols, Index count, const Term& term, float* out,
 }
 
 void combine_rows(ConstMatrixView source, RowSelection selection, float* out, bool accumulate) {
-  const auto term = [&](Index k) {
-    return std::pair(source.row(selection.rows[k]), selection.weights[k]);
-  };
-  sum_terms(source.cols, selection.count, term, out, accumulate);
+  // Long rows are read a few at a time from end to end, as streams that the prefetcher can follow.
+  constexpr Index kStreams = 8;
+  const Index group = source.cols > 16 * kLanes ? kStreams : selection.count;
+  Index first = 0;
+  do {
+    const Index count = std::min(group, selection.count - first);
+    for (Index k = first + count; k < std::min(first + count + group, selection.count); ++k) {
+      prefetch_start(source.row(selection.rows[k]));
+    }
+    const auto term = [&](Index k) {
+      return std::pair(source.row(selection.rows[first + k]), selection.weights[first + k]);
+    };
+    sum_terms(source.cols, count, term, out, accumulate || first > 0);
+    first += count;
+  } while (first < selection.count);
 }
 
 void sum_rows(ConstMatrixView source, float* out, bool accumulate) {

@@ -1,3 +1,4 @@
+#include <lacuna/compute/prefetch.h>
 #include <lacuna/train/unit_walk.h>
 
 #include <algorithm>
@@ -5,6 +6,8 @@
 
 namespace lacuna {
 namespace {
+
+constexpr Index kPrefetchedWidth = 64;
 
 enum Scratch { kGradientScratch, kWeightScratch, kZeroScratch };
 
@@ -44,8 +47,16 @@ void UnitWalk::update_present(Index begin, Index end) {
   const GradientRows& rows = gradient_.row_values();
   const std::span<const Id> units = rows.units();
   float* scratch = worker_.scratch(kGradientScratch, 1, state_.layout.width()).data;
-  for (Index k = begin; k < end; ++k)
+  const Index width = state_.layout.width();
+  for (Index k = begin; k < end; ++k) {
+    if (k + 1 < end && width >= kPrefetchedWidth && state_.layout.contiguous()) {
+      const Index next = units[k + 1];
+      __builtin_prefetch(&state_.steps[next]);
+      prefetch_start(weights_ + next * width);
+      for (const Matrix& slot : state_.slots) prefetch_start(slot.row(next));
+    }
     update_unit(units[k], rows.row(k, scratch, worker_.kernels()));
+  }
 }
 
 void UnitWalk::update_every(Index begin, Index end) {

@@ -127,7 +127,9 @@ void TaskBlock::route(const RouteContext& context) {
   const ColumnIndex& labels = context.labels(kLabels).by_task;
   for (int i = 0; i < context.input_count(); ++i) context.presence(i).add_reason(Reason::no_label);
   Presence& x = context.presence(kX);
-  for (const Id row : labels.rows()) x.add_row(row);
+  for (const Id row : labels.rows()) {
+    if (x.splits_rows() || !x.has_row(row)) x.add_row(row);
+  }
   for (int i = kWeight; i < context.input_count(); ++i) {
     Presence& parameter = context.presence(i);
     for (const Id task : labels.columns()) {
