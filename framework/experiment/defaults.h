@@ -5,14 +5,14 @@
 
 namespace lacuna {
 
-/// What the tuned defaults go by: the data's size and kind, and nothing else about it.
+/// What the tuned defaults go by: the size and kind of the training data, and nothing else.
 struct DataProfile {
   Index training_rows = 1;
-  Index dense_inputs = 0;
-  Index sparse_inputs = 0;  ///< Of matrices and fingerprints; one-hot columns count as dense.
+  Index inputs = 1;
+  /// Whether most inputs are like a fingerprint's or a bag of words': many, and nearly all zero.
+  bool has_rare_inputs = false;
   bool has_sequence = false;
   bool has_validation = false;
-  Index tasks = 1;
   double labels_per_row = 1;
   double real_share = 0;  ///< Of the labels, those that are numbers and not classes.
 

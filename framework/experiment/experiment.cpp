@@ -45,9 +45,21 @@ struct CheckedConfig {
 }  // namespace
 
 void Experiment::check(const Value& config, const Catalog& catalog) {
-  CheckedConfig checked(config, catalog);
-  read_plan(checked.root, catalog, {});
-  checked.root.finish();
+  const auto check_for = [&](const DataProfile& data) {
+    CheckedConfig checked(config, catalog);
+    read_plan(checked.root, catalog, data);
+    checked.root.finish();
+  };
+  try {
+    check_for({});
+  } catch (const InputError& fault) {
+    // A trunk without a type has other keys if the data turns out to be a sequence.
+    try {
+      check_for({.has_sequence = true});
+    } catch (const InputError&) {
+      throw fault;
+    }
+  }
 }
 
 Experiment Experiment::load(const Value& config, const Catalog& catalog, Executor& executor,
