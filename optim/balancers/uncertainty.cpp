@@ -8,7 +8,10 @@ namespace {
 // exp(-s) loss + s at each label, with the s of its task.
 class WeighByUncertainty final : public Op {
  public:
-  enum Input { kLosses, kLabels, kLogVariances };
+  // The order of the inputs.
+  static constexpr int kLosses = 0;
+  static constexpr int kLabels = 1;
+  static constexpr int kLogVariances = 2;
 
   std::string describe() const override { return "uncertainty"; }
   Grain grain(int input, Grain) const override { return {.by_row = input == kLogVariances}; }

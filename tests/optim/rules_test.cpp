@@ -12,9 +12,9 @@ namespace lacuna::test {
 namespace {
 
 const Value& pytorch() {
-  static const Value kFixture =
+  static const Value fixture =
       parse_json(contents_of(source_path("tests/fixtures/optimizers.json")), "optimizers.json");
-  return kFixture;
+  return fixture;
 }
 
 // Each unit's values are repeated, so that both the vectors and their remainder are tested.

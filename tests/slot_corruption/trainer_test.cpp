@@ -178,9 +178,9 @@ TEST_P(ThroughTheTrainer, UnlabelledRowsChangeNothing) {
 
 // The products, the sparse layer, the heads, the norm and the update all have several shards.
 Problem large_problem() {
-  static const Problem kProblem =
+  static const Problem problem =
       Simulation{.rows = 384, .dense = 64, .sparse = 400, .flags = 300}.problem();
-  return kProblem;
+  return problem;
 }
 
 void expect_the_same_bits_on_any_threads(RunSetup setup, const std::string& balancer) {

@@ -16,8 +16,8 @@
 namespace lacuna::test {
 
 inline const Catalog& catalog() {
-  static const Catalog kBuiltin = builtin_catalog();
-  return kBuiltin;
+  static const Catalog builtin = builtin_catalog();
+  return builtin;
 }
 
 /// A plug-in from a config's words, such as "{type: adam, lr: 0.1}".
@@ -62,7 +62,9 @@ struct Problem {
 /// Random features, dense and then sparse, and random labels for three heads: binary `flags`,
 /// multiclass `kinds` and regression `values`. The last two have two tasks each.
 struct Simulation {
-  enum Head { kFlags, kKinds, kValues };
+  static constexpr Index kFlags = 0;
+  static constexpr Index kKinds = 1;
+  static constexpr Index kValues = 2;
 
   Index rows = 48;
   Index dense = 3;

@@ -10,9 +10,9 @@ namespace lacuna::test {
 namespace {
 
 const Value& reference() {
-  static const Value kFixture =
+  static const Value fixture =
       parse_json(contents_of(source_path("tests/fixtures/training.json")), "training.json");
-  return kFixture;
+  return fixture;
 }
 
 Matrix reference_matrix(const std::string& name) {
