@@ -9,9 +9,8 @@
 #include <iomanip>
 #include <iostream>
 
+namespace lacuna {
 namespace {
-
-using namespace lacuna;
 
 Matrix read_numbers(const std::string& path, Executor& executor) {
   const Table table = read_table(path, {}, executor);
@@ -27,12 +26,13 @@ Matrix read_numbers(const std::string& path, Executor& executor) {
 }
 
 }  // namespace
+}  // namespace lacuna
 
 int main(int argc, char** argv) try {
   if (argc != 3) throw std::invalid_argument("usage: csv_bench FILE THREADS");
-  Executor executor(std::stoi(argv[2]));
+  lacuna::Executor executor(std::stoi(argv[2]));
   const auto start = std::chrono::steady_clock::now();
-  const Matrix numbers = read_numbers(argv[1], executor);
+  const lacuna::Matrix numbers = lacuna::read_numbers(argv[1], executor);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   double sum = 0;
   for (const float number : numbers.values()) sum += std::isnan(number) ? 0 : number;

@@ -14,7 +14,8 @@
 namespace lacuna {
 namespace {
 
-using namespace matrix_io;
+using matrix_io::NpyStream;
+using matrix_io::RowSource;
 
 enum class MatrixKind { npy, npz, matrix_market, svmlight };
 
@@ -50,7 +51,7 @@ MatrixKind kind_of(const Input& input) {
   }
   if (named) return *named;
 
-  LineReader lines(input);
+  matrix_io::LineReader lines(input);
   constexpr int kLinesToTry = 100;
   for (int i = 0; i < kLinesToTry && lines.next_line(); ++i) {
     if (lines.rest().starts_with('%')) return MatrixKind::matrix_market;
@@ -69,10 +70,10 @@ Input decompressed(const Input& input) {
 
 std::unique_ptr<RowSource> open_rows(const Input& input, const MatrixFormat& format) {
   const MatrixKind kind = kind_of(input);
-  if (kind == MatrixKind::npy) return open_npy(decompressed(input), format);
-  if (kind == MatrixKind::npz) return open_npz(decompressed(input), format);
-  if (kind == MatrixKind::matrix_market) return open_matrix_market(input, format);
-  return open_svmlight(input, format);
+  if (kind == MatrixKind::npy) return matrix_io::open_npy(decompressed(input), format);
+  if (kind == MatrixKind::npz) return matrix_io::open_npz(decompressed(input), format);
+  if (kind == MatrixKind::matrix_market) return matrix_io::open_matrix_market(input, format);
+  return matrix_io::open_svmlight(input, format);
 }
 
 MatrixData read_all_rows(const Input& input, const MatrixFormat& format) {
@@ -85,7 +86,7 @@ MatrixData read_all_rows(const Input& input, const MatrixFormat& format) {
 }
 
 std::vector<double> read_exact_vector(NpyStream array) {
-  check_shape(array.header().shape, array.name());
+  matrix_io::check_shape(array.header().shape, array.name());
   if (const MatrixInfo info{.shape = array.header().shape}; info.cols() != 1) {
     throw InputError(fmt::format("{}: expected one value a row, but the shape is [{}, {}]",
                                  array.name(), info.rows(), info.cols()));
@@ -120,7 +121,7 @@ std::vector<double> read_vector(const std::string& path) {
   const MatrixKind kind = kind_of(input);
   if (kind == MatrixKind::npy) return read_exact_vector(NpyStream(decompressed(input)));
   if (kind == MatrixKind::npz) {
-    const NpzArchive archive(decompressed(input));
+    const matrix_io::NpzArchive archive(decompressed(input));
     if (!archive.is_sparse()) return read_exact_vector(archive.open_only_array());
   }
   input.fail("expected a dense NumPy array of one value a row; save one with np.save");

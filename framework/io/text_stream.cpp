@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 
@@ -37,7 +38,7 @@ constexpr std::string_view kNotText = "a NUL byte: the file is damaged or is not
 
 void append_utf8(std::string& text, char32_t code) {
   constexpr std::array<char32_t, 4> kLeads{0, 0xc0, 0xe0, 0xf0};
-  const int tail = int{code >= 0x80} + int{code >= 0x800} + int{code >= 0x10000};
+  const int tail = (code >= 0x80 ? 1 : 0) + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
   text += static_cast<char>(kLeads[tail] | (code >> (6 * tail)));
   for (int i = tail - 1; i >= 0; --i) text += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3f));
 }
@@ -46,7 +47,7 @@ void append_utf8(std::string& text, char32_t code) {
 std::size_t utf8_length(std::string_view bytes) {
   const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(bytes[i]); };
   const unsigned lead = byte(0);
-  const std::size_t length = 2 + std::size_t{lead >= 0xe0} + std::size_t{lead >= 0xf0};
+  const std::size_t length = std::countl_one(byte(0));
   if (lead < 0xc2 || lead > 0xf4 || bytes.size() < length) return 0;
   char32_t code = lead & (0x7fU >> length);
   for (std::size_t i = 1; i < length; ++i) {

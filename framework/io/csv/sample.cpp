@@ -74,7 +74,7 @@ void Sample::split(std::string_view original, Index first_line) {
       last.numbers += spells_number(cell) ? 1 : 0;
     }
     cells += std::ssize(last.cells);
-    if (last.filled > 0) rows_.push_back(std::move(last));
+    if (last.filled > 0) rows_.push_back(last);
   }
 }
 

@@ -163,8 +163,8 @@ NpyHeader read_npy_header(ByteStream& stream, Index file_bytes, const std::strin
   }
   const std::string digits = take(version == 1 ? 2 : 4);
   Index length = 0;
-  for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
-    length = length * 256 + static_cast<unsigned char>(*digit);
+  for (std::size_t i = 0; i < digits.size(); ++i) {
+    length |= Index{static_cast<unsigned char>(digits[i])} << (8 * i);
   }
   if (length > limits::kNpyHeaderBytes) {
     throw InputError(

@@ -20,7 +20,7 @@ struct Half {
   explicit operator float() const {
     // Shifted into a float32, the bits lack only the difference of the exponents' biases.
     const std::uint32_t magnitude = bits & 0x7fffU;
-    float value = std::bit_cast<float>((magnitude << 13) + (112U << 23));
+    auto value = std::bit_cast<float>((magnitude << 13) + (112U << 23));
     if (magnitude < 0x0400U) value = static_cast<float>(magnitude) * 0x1p-24F;
     if (magnitude >= 0x7c00U) value = std::bit_cast<float>((magnitude << 13) | 0x7f800000U);
     return (bits & 0x8000U) != 0 ? -value : value;

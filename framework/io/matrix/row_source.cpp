@@ -12,7 +12,8 @@ namespace {
 
 class RowsInMemory final : public RowSource {
  public:
-  explicit RowsInMemory(MatrixData whole) : RowSource(whole), whole_(std::move(whole)) {}
+  explicit RowsInMemory(MatrixData whole)
+      : RowSource({.shape = whole.shape, .is_sparse = whole.is_sparse}), whole_(std::move(whole)) {}
 
  private:
   void read(Index first_row, MatrixData& rows) override {
