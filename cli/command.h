@@ -48,6 +48,7 @@ void print_warnings(std::span<const std::string> warnings);
 std::string format_parts(const Value& metrics);
 
 void add_train(CLI::App& app);
+void add_sweep(CLI::App& app);
 void add_predict(CLI::App& app);
 void add_evaluate(CLI::App& app);
 void add_check(CLI::App& app);

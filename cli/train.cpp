@@ -29,6 +29,8 @@ void train(const TrainArguments& arguments) {
   const Catalog catalog = builtin_catalog();
   Experiment::check(config, catalog);
   check_run_folder(settings);
+  if (config.find("sweep") != nullptr)
+    print_note("Training the config once, as it stands; 'lacuna sweep' runs its sweep section\n");
 
   Executor executor(arguments.threads);
   Experiment experiment = Experiment::load(config, catalog, executor);

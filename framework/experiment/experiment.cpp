@@ -1,5 +1,6 @@
 #include <lacuna/experiment/experiment.h>
 #include <lacuna/experiment/plan.h>
+#include <lacuna/experiment/sweep/spec.h>
 #include <lacuna/model/label_check.h>
 
 #include <fmt/core.h>
@@ -39,6 +40,8 @@ struct CheckedConfig {
       requests.push_back({name, options, head.head->label_kind(), head.loss->accepts_censoring()});
     }
     data = read_data_spec(root, requests);
+    read_sweep(root, static_cast<Index>(seed));
+    root.record("sweep", {});  // checked, but no part of a single run
   }
 };
 

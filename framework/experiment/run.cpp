@@ -56,6 +56,13 @@ RunResult keep_finished(const RunFolder& folder, const Experiment& experiment, M
           Value::list()};
 }
 
+void add_training_labels(const Model& model, Value& task_scores) {
+  auto scores = task_scores.items().begin();
+  for (const ModelHead& head : model.heads()) {
+    for (const Task& task : head.tasks) (scores++)->append("training_labels", task.training_labels);
+  }
+}
+
 Value final_metrics(const Experiment& experiment, const Trainer& trainer) {
   Value metrics =
       score_splits(trainer.model(), experiment.data, trainer.settings().means, trainer.executor());
@@ -97,6 +104,7 @@ Value score_splits(const Model& model, const LoadedData& data, MeanFilter filter
     if (rows.empty()) return;
     const Evaluation evaluation = evaluate(model, data.dataset, rows, executor, filter);
     Value& part = parts[name] = evaluation.scores.to_value();
+    add_training_labels(model, part["tasks"]);
     part["rows"] = rows.size();
     part["loss"] = evaluation.loss;
     part["error"] = evaluation.error;
@@ -140,7 +148,7 @@ RunResult run(Experiment& experiment, const RunSettings& settings, Executor& exe
   trainer.fit();
   Value metrics = final_metrics(experiment, trainer);
   if (writes) {
-    model.save(folder.model());
+    if (settings.saves_model) model.save(folder.model());
     write_file_atomically(folder.metrics(), to_json(metrics, 2) + "\n");
   }
   return {std::move(model), std::move(metrics), history.epochs()};

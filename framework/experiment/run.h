@@ -23,6 +23,7 @@ struct RunSettings {
   std::vector<Observer*> observers;
   /// Set it from any thread or a signal handler, and the run saves and throws Interrupted.
   const std::atomic<bool>* stop = nullptr;
+  bool saves_model = true;
 };
 
 struct RunResult {

@@ -1,4 +1,5 @@
 #include <lacuna/core/json.h>
+#include <lacuna/core/yaml.h>
 #include <lacuna/experiment/run_identity.h>
 
 #include <fmt/core.h>
@@ -28,6 +29,12 @@ void list_differences(const Value& before, const Value& now, const std::string& 
   for (const std::string& key : now.keys()) {
     if (before.find(key) == nullptr) compare(key);
   }
+}
+
+void refuse_any(const std::vector<std::string>& differences, std::string message) {
+  if (differences.empty()) return;
+  for (const std::string& difference : differences) message += "\n  " + printable(difference);
+  throw InputError(message + "\nUndo the change, or start again with --force or another --out");
 }
 
 }  // namespace
@@ -63,10 +70,16 @@ void require_same_run(const Value& saved, const Value& current, const std::strin
     differences.emplace_back(explained ? "the data, as split and encoded, is not the same"
                                        : "the data has changed: some features or labels differ");
   }
-  if (differences.empty()) return;
-  std::string message = checkpoint + ": this is the checkpoint of another experiment:";
-  for (const std::string& difference : differences) message += "\n  " + printable(difference);
-  throw InputError(message + "\nUndo the change, or start again with --force or another --out");
+  refuse_any(differences, checkpoint + ": this is the checkpoint of another experiment:");
+}
+
+void require_same_result(const RunFolder& folder, const Value& metrics,
+                         const Experiment& experiment) {
+  std::vector<std::string> differences;
+  list_differences(load_yaml(folder.config()), experiment.config, "", differences);
+  if (metrics.at("run").at("data_fingerprint").text() != fingerprint_of(experiment.data))
+    differences.emplace_back("the data, as split and encoded, is not the same");
+  refuse_any(differences, folder.directory() + ": this is the result of another experiment:");
 }
 
 }  // namespace lacuna

@@ -107,7 +107,9 @@ void Checkpointer::on_step(Trainer& trainer, const StepReport&) {
   }
 }
 
-void Checkpointer::on_end(Trainer& trainer) { save(trainer); }
+void Checkpointer::on_end(Trainer& trainer) {
+  if (settings_.at_end) save(trainer);
+}
 
 void Checkpointer::save(Trainer& trainer) {
   if (path_.empty()) return;

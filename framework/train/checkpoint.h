@@ -34,6 +34,7 @@ struct CheckpointSettings {
   /// writing them would take more than a fiftieth of the time.
   Index every = 0;
   double seconds = 60;
+  bool at_end = true;  ///< Without one at the end, a finished run cannot be made longer.
 };
 
 /// Saves checkpoints as training goes, and at its end. Add it after the other observers.
