@@ -4,7 +4,9 @@
 // absence passes through it, from the output back to the inputs.
 #include <lacuna/graph/ops/activation.h>
 #include <lacuna/graph/ops/columns.h>
+#include <lacuna/graph/ops/densify.h>
 #include <lacuna/graph/ops/elementwise.h>
+#include <lacuna/graph/ops/embedding.h>
 #include <lacuna/graph/ops/gather.h>
 #include <lacuna/graph/ops/layer_norm.h>
 #include <lacuna/graph/ops/linear.h>

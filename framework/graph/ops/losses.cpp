@@ -71,11 +71,12 @@ Node loss_on_labels(Node (*loss)(Node, Node), Node outputs, Node labels) {
   return weigh(loss(by_label ? outputs : observed(outputs, labels), label_values(labels)), labels);
 }
 
-// Broadcasting would hide a mistake here, such as one column of targets for many tasks.
+// One row of outputs may serve every row. Any other broadcast would hide a mistake, such as one
+// column of targets for many tasks.
 void require_same_shape(std::string_view op, Node outputs, Node target) {
-  const bool by_label =
-      target.kind() == Node::Kind::labels && outputs.shape() == Shape::per_label(target.id(), 1);
-  if (!by_label && outputs.shape() != target.shape()) {
+  const Shape other_fit = target.kind() == Node::Kind::labels ? Shape::per_label(target.id(), 1)
+                                                              : Shape{1, target.cols()};
+  if (outputs.shape() != target.shape() && outputs.shape() != other_fit) {
     fail_shapes(op, "the outputs and the target must have one shape", {outputs, target});
   }
 }
