@@ -148,7 +148,7 @@ class Loader {
   }
 
   void keep_labels_of_rows() {
-    for (Labels& labels : data_.dataset.labels) labels = select_rows(std::move(labels), rows_);
+    for (Labels& labels : data_.dataset.labels) labels = keep_rows(std::move(labels), rows_);
   }
 
   void split(std::uint64_t seed) {
@@ -200,9 +200,9 @@ class Loader {
     for (Index at = 0; at < std::ssize(rows_); ++at) positions[rows_[at]] = at;
     for (Features& features : data_.dataset.features) {
       if (features.rows() != workspace_.rows())
-        features = select_rows(std::move(features), positions);
+        features = keep_rows(std::move(features), positions);
     }
-    for (Labels& labels : data_.dataset.labels) labels = select_rows(std::move(labels), positions);
+    for (Labels& labels : data_.dataset.labels) labels = keep_rows(std::move(labels), positions);
     for (auto* part : {&data_.split.train, &data_.split.valid, &data_.split.test})
       *part = pick(rows_, *part);
     rows_ = row_range(0, workspace_.rows());

@@ -107,9 +107,10 @@ std::vector<SuggestedHead> suggest_heads(const Sheet& sheet, std::span<const std
   for (const std::string& name : unlabelled)
     std::ranges::max_element(heads, {}, size)->columns.push_back(name);
   std::erase_if(heads, [&](const SuggestedHead& head) { return size(head) == 0; });
-  if (heads.empty())
+  if (heads.empty()) {
     throw InputError(
         "--targets: these columns hold only <, = and >; name the values that they qualify");
+  }
   return heads;
 }
 

@@ -85,7 +85,7 @@ Features FeatureLoader::encode(std::span<const Index> rows, std::span<const Inde
     for (const Index row : rows) {
       positions.push_back(std::ranges::lower_bound(molecule_rows_, row) - molecule_rows_.begin());
     }
-    return {select_rows(std::move(molecules_), positions)};
+    return {keep_rows(std::move(molecules_), positions)};
   }
   Notices reported_before;
   const std::vector<Index> own = own_rows(rows, reported_before);

@@ -120,7 +120,7 @@ float LabelCollector::binary_label(const Cell& cell, std::optional<double> value
                                    std::string_view text) {
   const bool in_matrix = cell.col == kInMatrix;
   if (value == 1) return 1;
-  if (value != 0 && value != -1) {
+  if (!value || (*value != 0 && *value != -1)) {
     const char* expected = "expected a binary label (0/1, -1/+1, true/false or yes/no)";
     if (in_matrix) fail(cell, fmt::format("{} or NaN, found {}", expected, value.value_or(0)));
     fail(cell, fmt::format("{}, found {}; {}; for other words, give `classes: [NO, YES]`", expected,

@@ -37,7 +37,7 @@ std::vector<Id> checked_lengths(const MatrixRows& source, std::span<const Index>
 }
 
 SparseMatrix finite_nonzeros(MatrixRows& source, std::span<const Index> rows) {
-  SparseMatrix matrix = select_rows(std::move(source.data.sparse), rows);
+  SparseMatrix matrix = keep_rows(std::move(source.data.sparse), rows);
   Index kept = 0;
   for (Index at = 0, entry = 0; at < matrix.rows(); ++at) {
     for (; entry < matrix.starts[at + 1]; ++entry) {
@@ -154,9 +154,9 @@ Features encode_matrix(const FeatureSchema& group, MatrixRows source, std::span<
       if (bad != real.end()) reject_feature(source, row, bad - real.begin(), *bad);
     }
   });
-  if (group.sparse) return {as_sparse(select_rows(features, rows).dense())};
+  if (group.sparse) return {as_sparse(keep_rows(features, rows).dense())};
   if (source.is_mapped) return features;
-  if (features.lengths.empty()) return select_rows(std::move(features), rows);
+  if (features.lengths.empty()) return keep_rows(std::move(features), rows);
 
   Matrix padded(std::ssize(rows), values.cols);
   for (Index at = 0; at < padded.rows(); ++at) {

@@ -56,12 +56,12 @@ Matrix copy_rows(ConstMatrixView matrix, std::span<const Index> rows) {
   return kept;
 }
 
-SparseMatrix select_rows(SparseMatrix matrix, std::span<const Index> rows) {
+SparseMatrix keep_rows(SparseMatrix matrix, std::span<const Index> rows) {
   if (is_every_row(rows, matrix.rows())) return matrix;
   return copy_rows(matrix, rows);
 }
 
-Features select_rows(Features features, std::span<const Index> rows) {
+Features keep_rows(Features features, std::span<const Index> rows) {
   if (is_every_row(rows, features.rows())) return features;
   Features kept;
   if (features.is_sparse()) {
@@ -75,7 +75,7 @@ Features select_rows(Features features, std::span<const Index> rows) {
   return kept;
 }
 
-Labels select_rows(Labels labels, std::span<const Index> rows) {
+Labels keep_rows(Labels labels, std::span<const Index> rows) {
   if (is_every_row(rows, labels.cells.rows())) return labels;
   return {copy_rows(labels.cells, rows), entries_of_rows(labels.weights, labels.cells, rows),
           entries_of_rows(labels.censors, labels.cells, rows)};

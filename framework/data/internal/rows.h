@@ -21,9 +21,9 @@ std::vector<T> pick(const std::vector<T>& items, std::span<const Index> position
 
 /// These give the listed rows, with an empty one for each kNoRow. If the list is all the rows in
 /// order, nothing is copied.
-SparseMatrix select_rows(SparseMatrix matrix, std::span<const Index> rows);
-Features select_rows(Features features, std::span<const Index> rows);
-Labels select_rows(Labels labels, std::span<const Index> rows);
+SparseMatrix keep_rows(SparseMatrix matrix, std::span<const Index> rows);
+Features keep_rows(Features features, std::span<const Index> rows);
+Labels keep_rows(Labels labels, std::span<const Index> rows);
 
 /// Copies the listed rows.
 SparseMatrix copy_rows(const SparseMatrix& matrix, std::span<const Index> rows);

@@ -55,6 +55,35 @@ void check_input_names(const Schema& schema, const Input& input) {
   }
 }
 
+// A matrix group that has no named file takes `spare_matrix`.
+GroupConfig locate_group(const FeatureSchema& saved, const Input& input,
+                         std::string& spare_matrix) {
+  GroupConfig group = group_config_of(saved);
+  const std::string file = named_file(input, saved.name);
+  const Value* join = saved.encoding.find("join");
+  if (saved.type == "matrix") {
+    group.file = file.empty() ? std::exchange(spare_matrix, "") : file;
+    if (group.file.empty()) ask_for_file(group.where, "a matrix", saved.name);
+    group.lengths = named_file(input, saved.name + ".lengths");
+    if (takes_lengths(saved) && group.lengths.empty()) {
+      ask_for_file(group.where, "the sequences' lengths", saved.name + ".lengths");
+    }
+  } else if (join != nullptr && !file.empty()) {
+    group.table = table_config_of(join->at("format"));
+    group.table.files = {file};
+    group.id = join->at("id").texts();
+  } else if (join != nullptr) {  // the columns may have been joined beforehand
+    for (FeatureColumn& column : group.columns) {
+      column.where += fmt::format(" (give its own table as {}=FILE)", printable(saved.name));
+    }
+  }
+  return group;
+}
+
+bool names_matrix(const Input& input, const std::string& path) {
+  return input.sources != nullptr ? input.sources->is_matrix(path) : is_matrix_path(path);
+}
+
 void locate_labels(HeadConfig& head, const std::string& file, bool is_matrix, const Sheet* main,
                    Notices& notices) {
   if (!file.empty() && head.long_form && !is_matrix) {
@@ -93,9 +122,10 @@ void locate_companions(HeadConfig& head, const Input& input, const Sheet* main, 
     has_qualifiers = false;
   }
   if (!head.long_form) head.censor.column.clear();
-  if (!has_qualifiers)
+  if (!has_qualifiers) {
     notices.add(head.where +
                 " was trained with qualifiers that this input lacks; such labels count as exact");
+  }
 }
 
 }  // namespace
@@ -110,8 +140,7 @@ DataConfig config_for_features(const Schema& schema, const Input& input) {
   }
   const bool needs_table = std::ranges::any_of(
       schema.features, [](const auto& group) { return group.type != "matrix"; });
-  const bool is_matrix =
-      input.sources != nullptr ? input.sources->is_matrix(input.path) : is_matrix_path(input.path);
+  const bool is_matrix = names_matrix(input, input.path);
   if (needs_table && (is_matrix || input.path.empty())) {
     throw InputError(
         fmt::format("the model reads the columns of a table, so its input must be a CSV file{}",
@@ -123,26 +152,7 @@ DataConfig config_for_features(const Schema& schema, const Input& input) {
   }
 
   for (const FeatureSchema& saved : schema.features) {
-    GroupConfig& group = config.groups.emplace_back(group_config_of(saved));
-    const std::string file = named_file(input, saved.name);
-    if (saved.type == "matrix") {
-      group.file = file.empty() ? std::exchange(spare_matrix, "") : file;
-      if (group.file.empty()) ask_for_file(group.where, "a matrix", saved.name);
-      group.lengths = named_file(input, saved.name + ".lengths");
-      if (takes_lengths(saved) && group.lengths.empty()) {
-        ask_for_file(group.where, "the sequences' lengths", saved.name + ".lengths");
-      }
-    } else if (const Value* join = saved.encoding.find("join")) {
-      if (file.empty()) {  // the columns may have been joined beforehand
-        for (FeatureColumn& column : group.columns) {
-          column.where += fmt::format(" (give its own table as {}=FILE)", printable(saved.name));
-        }
-        continue;
-      }
-      group.table = table_config_of(join->at("format"));
-      group.table.files = {file};
-      group.id = join->at("id").texts();
-    }
+    config.groups.push_back(locate_group(saved, input, spare_matrix));
   }
   if (!spare_matrix.empty()) {
     throw InputError(
@@ -160,9 +170,7 @@ void add_heads(DataConfig& config, const Schema& schema, const Input& input, con
         std::ranges::count(schema.features, saved.name, &FeatureSchema::name) == 0) {
       file = named_file(input, saved.name);
     }
-    locate_labels(head, file,
-                  input.sources != nullptr ? input.sources->is_matrix(file) : is_matrix_path(file),
-                  main, notices);
+    locate_labels(head, file, names_matrix(input, file), main, notices);
     locate_companions(head, input, main, notices);
   }
 }
