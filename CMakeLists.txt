@@ -33,7 +33,7 @@ lacuna_library()
 add_subdirectory(cli)
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(configs)
-  add_subdirectory(bench/csv EXCLUDE_FROM_ALL)
+  add_subdirectory(bench EXCLUDE_FROM_ALL)
 endif()
 
 if(LACUNA_BUILD_TESTS)

@@ -24,6 +24,7 @@ TUNABLES = "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=8000000000:glibc
 PREBUILT_BATCHES = 8
 LEAST_STEPS = 3
 PREDICT = "predict"
+LATENCY = "latency"
 PREDICT_BATCH_SIZE = 1024
 
 
@@ -31,7 +32,7 @@ PREDICT_BATCH_SIZE = 1024
 def start_peer(
     job: str, workload: Workload, weights: Path, seconds: float
 ) -> Iterator[Callable[[], Sample]]:
-    """Starts a form, or PREDICT, and warms it up. Yields a function that takes one sample."""
+    """Starts a form, PREDICT or LATENCY, and warms it up. Yields a function that takes a sample."""
     command = [sys.executable, "-m", "bench.peer", job, str(workload.folder), str(weights)]
     environment = {**os.environ, "GLIBC_TUNABLES": TUNABLES}
     pipe = subprocess.PIPE
@@ -79,6 +80,19 @@ def prediction_pass(form: ZeroFill, folder: Path) -> Callable[[], None]:
     return predict
 
 
+def one_row_prediction(form: ZeroFill, workload: Workload) -> Callable[[], None]:
+    torch.set_num_threads(1)
+    torch.set_grad_enabled(False)
+    rows = itertools.cycle([as_inputs(workload.features[i : i + 1]) for i in range(1024)])
+
+    def predict() -> None:
+        outputs = form.outputs(next(rows), training=False)
+        if form.model.head == "binary":
+            outputs.sigmoid_()
+
+    return predict
+
+
 def peak_bytes() -> int:
     kibibytes = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
     return int(kibibytes) * 1024
@@ -91,6 +105,8 @@ def serve(job: str, folder: Path, weights: Path) -> None:
     workload = Workload.load(folder)
     if job == PREDICT:
         work = prediction_pass(ZeroFill(workload.model, load_file(weights)), folder)
+    elif job == LATENCY:
+        work = one_row_prediction(ZeroFill(workload.model, load_file(weights)), workload)
     else:
         work = training_step(FORMS[job](workload.model, load_file(weights)), workload)
     del workload

@@ -3,11 +3,13 @@
 import json
 import math
 import shutil
+import subprocess
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bench.process import Usage, run_measured
+from bench.process import BenchError, Usage, run_measured
 from bench.workloads import Workload
 
 HEAD = "tasks"
@@ -38,6 +40,12 @@ def config(workload: Workload) -> dict[str, Any]:
     }
 
 
+def write_config(workload: Workload) -> Path:
+    path = workload.folder / "config.yaml"
+    path.write_text(json.dumps(config(workload), indent=2))  # JSON is YAML
+    return path
+
+
 def run_folder(workload: Workload) -> Path:
     """Where the last `Lacuna.train` left its run."""
     return workload.folder / "run"
@@ -59,9 +67,13 @@ class Lacuna:
     repeats: int
     seconds: float  # of training that a repeat times
 
+    @property
+    def probe(self) -> Path:
+        """The program that measures through the library, which is built beside the other."""
+        return self.program.with_name("bench_probe")
+
     def train(self, workload: Workload, epochs: int, *settings: str, threads: int = 0) -> Usage:
-        path = workload.folder / "config.yaml"
-        path.write_text(json.dumps(config(workload), indent=2))  # JSON is YAML
+        path = write_config(workload)
         run = run_folder(workload)
         shutil.rmtree(run, ignore_errors=True)
         options = ["--threads", str(threads)] if threads else []
@@ -76,6 +88,35 @@ class Lacuna:
         )
         output.unlink()
         return usage
+
+    def seconds_to_first_step(self, workload: Workload) -> float:
+        """Until `train` announces its steps, which is the last thing it does before them."""
+        command: list[str | Path] = [
+            self.program,
+            "train",
+            write_config(workload),
+            "--out",
+            run_folder(workload),
+        ]
+        shutil.rmtree(run_folder(workload), ignore_errors=True)
+        start = time.perf_counter()
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+            assert process.stderr is not None
+            started = any(line.startswith("Training ") for line in process.stderr)
+            seconds = time.perf_counter() - start
+            process.kill()
+        if not started:
+            raise BenchError(f"{workload.name}: training did not start")
+        return seconds
+
+    def one_row_milliseconds(self, workload: Workload) -> float:
+        command: list[str | Path] = [
+            self.probe,
+            "latency",
+            model_file(workload),
+            workload.features_file,
+        ]
+        return float(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
 class StepTimer:
@@ -102,3 +143,10 @@ class StepTimer:
         steps = self.more_epochs * self.workload.steps_per_epoch
         self.more_epochs = math.ceil(self.more_epochs * self.lacuna.seconds / added)
         return Sample(1e3 * added / steps, long.peak_bytes)
+
+
+class BareStepTimer(StepTimer):
+    """The same through the library, with no logging, diagnostics or checkpoints."""
+
+    def _train(self, epochs: int) -> Usage:
+        return run_measured(self.lacuna.probe, "train", write_config(self.workload), str(epochs))

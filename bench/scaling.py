@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from statistics import median
 
-from bench.peer import PREDICT, start_peer
+from bench.peer import LATENCY, PREDICT, start_peer
 from bench.process import BenchError
-from bench.product import Lacuna, Sample, StepTimer, model_file
+from bench.product import BareStepTimer, Lacuna, Sample, StepTimer, model_file
 from bench.report import cores, figure, megabytes, progress, table, with_spread
 from bench.workloads import (
     WORKLOADS,
@@ -119,8 +119,8 @@ def peak_memory(lacuna: Lacuna, workloads: Workloads) -> Iterator[Finding]:
 
 def start_up(lacuna: Lacuna, workloads: Workloads) -> Iterator[Finding]:
     for workload in workloads.each(["chembl"]):
-        seconds = [lacuna.train(workload, 0).seconds for _ in range(lacuna.repeats)]
-        detail = f"{with_spread(seconds)} s for a run of no epochs, which also saves its model"
+        seconds = [lacuna.seconds_to_first_step(workload) for _ in range(lacuna.repeats)]
+        detail = f"{with_spread(seconds)} s"
         yield Finding("chembl: seconds to the first step", detail, median(seconds), at_most=1)
 
 
@@ -150,6 +150,29 @@ def prediction(lacuna: Lacuna, workloads: Workloads) -> Iterator[Finding]:
         )
 
 
+def latency(lacuna: Lacuna, workloads: Workloads) -> Iterator[Finding]:
+    for workload in workloads.each(["chembl", "small", "dense"]):
+        lacuna.train(workload, 1)
+        with start_peer(LATENCY, workload, model_file(workload), 0.3) as sample:
+            rounds = [
+                (1e3 * lacuna.one_row_milliseconds(workload), 1e3 * sample().milliseconds)
+                for _ in range(lacuna.repeats)
+            ]
+        ours, theirs = [a for a, _ in rounds], [b for _, b in rounds]
+        yield Finding(
+            f"{workload.name}: time for one row on one thread, PyTorch against the library",
+            f"{with_spread(theirs)} against {with_spread(ours)} µs",
+            median(theirs) / median(ours),
+        )
+
+
+def logging_cost(lacuna: Lacuna, workloads: Workloads) -> Iterator[Finding]:
+    for workload in workloads.each(["small", "wide"]):
+        pair = Pair.take(lacuna, BareStepTimer(lacuna, workload), StepTimer(lacuna, workload))
+        subject = f"{workload.name}: time, with logs and diagnostics against without"
+        yield Finding(subject, pair.detail(), pair.ratio(), at_most=1.05)
+
+
 PARTS: dict[str, Callable[[Lacuna, Workloads], Iterator[Finding]]] = {
     "tasks": more_tasks,
     "inputs": more_inputs,
@@ -158,6 +181,8 @@ PARTS: dict[str, Callable[[Lacuna, Workloads], Iterator[Finding]]] = {
     "memory": peak_memory,
     "start": start_up,
     "predict": prediction,
+    "latency": latency,
+    "logging": logging_cost,
 }
 
 
