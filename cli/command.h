@@ -51,6 +51,8 @@ void add_train(CLI::App& app);
 void add_sweep(CLI::App& app);
 void add_predict(CLI::App& app);
 void add_evaluate(CLI::App& app);
+void add_inspect(CLI::App& app);
+void add_graph(CLI::App& app);
 void add_check(CLI::App& app);
 void add_init(CLI::App& app);
 void add_list(CLI::App& app);

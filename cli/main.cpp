@@ -40,6 +40,8 @@ int dispatch(int argc, char** argv) {
   lacuna::cli::add_check(app);
   lacuna::cli::add_train(app);
   lacuna::cli::add_sweep(app);
+  lacuna::cli::add_inspect(app);
+  lacuna::cli::add_graph(app);
   lacuna::cli::add_evaluate(app);
   lacuna::cli::add_predict(app);
   lacuna::cli::add_list(app);

@@ -18,6 +18,13 @@ struct TrainArguments {
   bool force = false;
 };
 
+void print_serious(const std::vector<Finding>& findings) {
+  for (const Finding& finding : findings) {
+    if (!finding.serious) continue;
+    print_note(fmt::format("\nwarning: {}\n  {}\n", finding.message, finding.remedy));
+  }
+}
+
 void train(const TrainArguments& arguments) {
   const Value config = arguments.config.load();
   ProgressDisplay progress;
@@ -40,7 +47,9 @@ void train(const TrainArguments& arguments) {
   const RunResult result = run(experiment, settings, executor);
   print_note("\n");
   print_result(format_parts(result.metrics));
-  print_note(fmt::format("\nThe run is in {}\n", settings.directory));
+  print_serious(result.findings);
+  print_note(fmt::format("\nThe run is in {}; its report.html shows what training did\n",
+                         settings.directory));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <lacuna/experiment/run.h>
 #include <lacuna/experiment/run_folder.h>
 #include <lacuna/experiment/run_identity.h>
+#include <lacuna/experiment/run_reporter.h>
 #include <lacuna/io/atomic_file.h>
 #include <lacuna/io/directory_lock.h>
 #include <lacuna/train/history.h>
@@ -63,9 +64,35 @@ void add_training_labels(const Model& model, Value& task_scores) {
   }
 }
 
-Value final_metrics(const Experiment& experiment, const Trainer& trainer) {
-  Value metrics =
-      score_splits(trainer.model(), experiment.data, trainer.settings().means, trainer.executor());
+std::vector<ScoredPart> evaluate_parts(const Model& model, const LoadedData& data,
+                                       MeanFilter filter, Executor& executor) {
+  std::vector<ScoredPart> parts;
+  const auto score = [&](const char* name, const std::vector<Index>& rows) {
+    if (rows.empty()) return;
+    parts.push_back(
+        {name, std::ssize(rows), evaluate(model, data.dataset, rows, executor, filter)});
+  };
+  score("valid", data.split.valid);
+  score("test", data.split.test);
+  if (parts.empty()) score("train", data.split.train);
+  return parts;
+}
+
+Value metrics_of(const Model& model, const std::vector<ScoredPart>& parts) {
+  Value metrics = Value::map();
+  for (const auto& [name, rows, evaluation] : parts) {
+    Value& part = metrics[name] = evaluation.scores.to_value();
+    add_training_labels(model, part["tasks"]);
+    part["rows"] = rows;
+    part["loss"] = evaluation.loss;
+    part["error"] = evaluation.error;
+  }
+  return metrics;
+}
+
+Value final_metrics(const Experiment& experiment, const Trainer& trainer,
+                    const std::vector<ScoredPart>& parts) {
+  Value metrics = metrics_of(trainer.model(), parts);
   const Progress& progress = trainer.progress();
   const bool kept_best = trainer.settings().keep_best && progress.best_epoch > 0;
   metrics["run"] = Value::map({{"format_version", kMetricsVersion},
@@ -99,20 +126,7 @@ void check_run_folder(const RunSettings& settings) {
 
 Value score_splits(const Model& model, const LoadedData& data, MeanFilter filter,
                    Executor& executor) {
-  Value parts = Value::map();
-  const auto score = [&](const char* name, const std::vector<Index>& rows) {
-    if (rows.empty()) return;
-    const Evaluation evaluation = evaluate(model, data.dataset, rows, executor, filter);
-    Value& part = parts[name] = evaluation.scores.to_value();
-    add_training_labels(model, part["tasks"]);
-    part["rows"] = rows.size();
-    part["loss"] = evaluation.loss;
-    part["error"] = evaluation.error;
-  };
-  score("valid", data.split.valid);
-  score("test", data.split.test);
-  if (parts.size() == 0) score("train", data.split.train);
-  return parts;
+  return metrics_of(model, evaluate_parts(model, data, filter, executor));
 }
 
 RunResult run(Experiment& experiment, const RunSettings& settings, Executor& executor) {
@@ -127,6 +141,8 @@ RunResult run(Experiment& experiment, const RunSettings& settings, Executor& exe
   Checkpointer checkpointer(writes ? folder.checkpoint() : "", identity, experiment.checkpoints,
                             settings.stop);
   trainer.observe(history);
+  std::optional<RunReporter> reporter;
+  if (writes) reporter.emplace(folder, trainer, history);
   for (Observer* observer : settings.observers) trainer.observe(*observer);
   trainer.observe(checkpointer);
 
@@ -145,13 +161,24 @@ RunResult run(Experiment& experiment, const RunSettings& settings, Executor& exe
                           std::string(RunFolder::kConfigHeading) + to_yaml(experiment.config));
   }
 
-  trainer.fit();
-  Value metrics = final_metrics(experiment, trainer);
+  try {
+    trainer.fit();
+  } catch (const Interrupted&) {
+    if (reporter) reporter->write_unfinished(Ending::interrupted);
+    throw;
+  } catch (const NonFinite&) {
+    if (reporter) reporter->write_unfinished(Ending::diverged);
+    throw;
+  }
+  const std::vector<ScoredPart> parts =
+      evaluate_parts(model, experiment.data, trainer.settings().means, executor);
+  Value metrics = final_metrics(experiment, trainer, parts);
   if (writes) {
     if (settings.saves_model) model.save(folder.model());
     write_file_atomically(folder.metrics(), to_json(metrics, 2) + "\n");
   }
-  return {std::move(model), std::move(metrics), history.epochs()};
+  std::vector<Finding> findings = reporter ? reporter->write(parts) : std::vector<Finding>();
+  return {std::move(model), std::move(metrics), history.epochs(), std::move(findings)};
 }
 
 }  // namespace lacuna

@@ -2,6 +2,7 @@
 
 #include <lacuna/experiment/experiment.h>
 #include <lacuna/model/evaluation.h>
+#include <lacuna/report/diagnosis.h>
 
 #include <atomic>
 #include <string>
@@ -28,8 +29,9 @@ struct RunSettings {
 
 struct RunResult {
   Model model;
-  Value metrics;  ///< As in metrics.json.
-  Value history;  ///< A list of the lines of history.jsonl.
+  Value metrics;                  ///< As in metrics.json.
+  Value history;                  ///< A list of the lines of history.jsonl.
+  std::vector<Finding> findings;  ///< As in diagnostics.json; none if no folder was written.
 };
 
 /// Throws InputError if `run` would refuse this folder, so that a caller can learn it before

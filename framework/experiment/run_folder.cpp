@@ -1,6 +1,7 @@
 #include <lacuna/core/error.h>
 #include <lacuna/experiment/run_folder.h>
 #include <lacuna/io/atomic_file.h>
+#include <lacuna/report/event_file.h>
 
 #include <fmt/core.h>
 
@@ -13,7 +14,11 @@ namespace {
 
 // The checkpoint comes first, so that a `clear` that is cut short leaves nothing to resume from.
 std::vector<std::string> files_of(const RunFolder& folder) {
-  return {folder.checkpoint(), folder.model(), folder.metrics(), folder.history(), folder.config()};
+  std::vector<std::string> paths = event_files(folder.tensorboard());
+  paths.insert(paths.begin(),
+               {folder.checkpoint(), folder.model(), folder.metrics(), folder.history(),
+                folder.diagnostics(), folder.report(), folder.config()});
+  return paths;
 }
 
 bool is_there(const std::string& path) {
@@ -53,6 +58,13 @@ std::string RunFolder::find_model(const std::string& path) {
                                folder.holds_run()
                                    ? "the run is unfinished, so train it with --resume"
                                    : "give the folder that train wrote"));
+}
+
+std::string RunFolder::find_diagnostics() const {
+  if (is_there(diagnostics())) return diagnostics();
+  throw InputError(fmt::format("{}: there is no diagnostics.json here; {}", directory_,
+                               holds_run() ? "a run writes it as it ends, so train it with --resume"
+                                           : "give the folder that train wrote"));
 }
 
 }  // namespace lacuna

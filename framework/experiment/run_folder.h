@@ -15,6 +15,9 @@ class RunFolder {
   std::string checkpoint() const { return file("checkpoint.safetensors"); }
   std::string metrics() const { return file("metrics.json"); }
   std::string history() const { return file("history.jsonl"); }
+  std::string diagnostics() const { return file("diagnostics.json"); }
+  std::string report() const { return file("report.html"); }
+  std::string tensorboard() const { return file("tensorboard"); }
 
   /// The first line of a run's config.yaml, by which it is told from one that a user wrote.
   static constexpr std::string_view kConfigHeading =
@@ -30,6 +33,8 @@ class RunFolder {
   /// The model file of a run folder, or `path` if it is such a file itself. Throws InputError if
   /// there is none.
   static std::string find_model(const std::string& path);
+  /// `diagnostics()`, or InputError if there is no such file.
+  std::string find_diagnostics() const;
 
  private:
   std::string file(const char* name) const;
