@@ -1,6 +1,7 @@
 #include <lacuna/compute/product_cache.h>
 
 #include "command.h"
+#include "stop_signal.h"
 
 #include <fmt/core.h>
 
@@ -9,7 +10,12 @@
 
 namespace {
 
-enum ExitCode { success = 0, run_failed = 1, wrong_input = 2, interrupted = 130 };
+enum ExitCode {
+  success = 0,
+  run_failed = 1,
+  wrong_input = 2,
+  interrupted = lacuna::cli::kInterruptedExit
+};
 
 int report(ExitCode code, std::string_view message) {
   lacuna::cli::print_note(
@@ -66,6 +72,7 @@ int dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
+  lacuna::cli::exit_on_signals();
   try {
     return dispatch(argc, argv);
   } catch (const lacuna::Interrupted& stop) {

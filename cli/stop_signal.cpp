@@ -1,6 +1,7 @@
 #include "stop_signal.h"
 
 #include <csignal>
+#include <cstdlib>
 
 namespace lacuna::cli {
 namespace {
@@ -11,14 +12,22 @@ std::atomic<bool>& stop_flag() {
   return flag;
 }
 
-}  // namespace
-
-const std::atomic<bool>& stop_on_signals() {
+void handle_signals(void (*handler)(int)) {
   struct sigaction action {};
-  action.sa_handler = [](int) { stop_flag() = true; };
+  action.sa_handler = handler;
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+}
+
+}  // namespace
+
+void exit_on_signals() {
+  handle_signals([](int) { std::_Exit(kInterruptedExit); });
+}
+
+const std::atomic<bool>& stop_on_signals() {
+  handle_signals([](int) { stop_flag() = true; });
   return stop_flag();
 }
 

@@ -96,6 +96,20 @@ class YamlConverter {
   std::size_t text_bytes_ = 0;
 };
 
+// The usual causes, which yaml-cpp's own messages do not name.
+std::string syntax_advice(std::string_view text, const YAML::Exception& error) {
+  const auto holds = [](std::string_view haystack, std::string_view part) {
+    return haystack.find(part) != std::string_view::npos;
+  };
+  if (holds(error.msg, "anchor") || holds(error.msg, "alias")) {
+    return "; put quotes around a pattern that starts with *";
+  }
+  if (holds(text, "```")) return "; remove the lines of ``` around it";
+  if (holds(text, "\n\t") || holds(text, " \t")) return "; indent with spaces, not tabs";
+  if (holds(text, "\u00a0")) return "; it has a no-break space, where YAML needs a plain one";
+  return "";
+}
+
 void emit_text(YAML::Emitter& out, const std::string& text) {
   if (Value::scalar(text).kind() != Value::Kind::text) out << YAML::DoubleQuoted;
   out << text;
@@ -173,19 +187,21 @@ void require_one_document(std::string_view text, const YamlConverter& converter)
 
 Value parse_yaml(std::string_view text, Location::Source source) {
   YamlConverter converter(std::move(source));
+  std::string with_newlines;
+  if (text.find('\n') == std::string_view::npos) {  // yaml-cpp does not end a line at a lone CR
+    with_newlines = text;
+    std::replace(with_newlines.begin(), with_newlines.end(), '\r', '\n');
+    text = with_newlines;
+  }
   try {
     require_one_document(text, converter);
     return converter.convert(YAML::Load(std::string(text)), 0);
   } catch (const YAML::DeepRecursion& error) {
     converter.fail(error.mark, YamlConverter::too_deep());
   } catch (const YAML::Exception& error) {
-    const bool about_alias = error.msg.find("anchor") != std::string::npos ||
-                             error.msg.find("alias") != std::string::npos;
-    converter.fail(
-        error.mark,
-        fmt::format("not valid YAML at column {}: {}{}", error.mark.column + 1,
-                    printable(error.msg),
-                    about_alias ? "; put quotes around a pattern that starts with *" : ""));
+    converter.fail(error.mark,
+                   fmt::format("not valid YAML at column {}: {}{}", error.mark.column + 1,
+                               printable(error.msg), syntax_advice(text, error)));
   }
 }
 

@@ -22,6 +22,9 @@ TEST(Yaml, RefusesRepeatedKeysAndBadSyntaxByLine) {
   EXPECT_THAT([] { parse_yaml("a: 1\nb: 2\na: 3\n"); }, throws_with("config:3", "twice"));
   EXPECT_THAT([] { parse_yaml("a: 1\nb: [2\n"); }, throws_with("config:", "not valid YAML"));
   EXPECT_THAT([] { parse_yaml("columns: [*_ic50]"); }, throws_with("quotes"));
+  EXPECT_THAT([] { parse_yaml("a:\n  b: 1\n\tc: 2\n"); }, throws_with("tabs"));
+  EXPECT_THAT([] { parse_yaml("```yaml\na: 1\n```\n"); }, throws_with("remove the lines"));
+  EXPECT_EQ(parse_yaml("# old Mac\ra: 1\rb: 2\r"), parse_yaml("{a: 1, b: 2}"));
 }
 
 TEST(Yaml, RefusesRunawayNestingAndAliases) {
