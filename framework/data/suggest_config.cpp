@@ -114,6 +114,33 @@ std::vector<SuggestedHead> suggest_heads(const Sheet& sheet, std::span<const std
   return heads;
 }
 
+// Training refuses a feature of numbers with a stray word, but `init` has no config in which to
+// settle that. So it sets such a column aside, and says why.
+std::vector<DataSummary::LeftOut> columns_with_stray_words(const Sheet& sheet,
+                                                           std::span<const std::string> targets) {
+  const std::vector<Index> labels = target_columns(sheet, targets);
+  std::vector<DataSummary::LeftOut> columns;
+  for (Index col = 0; col < std::ssize(sheet.table().names()); ++col) {
+    if (std::ranges::find(labels, col) != labels.end()) continue;
+    Index surplus_of_numbers = 0;
+    std::optional<std::string_view> stray;
+    for (Index row = 0; row < sheet.rows(); ++row) {
+      if (sheet.is_missing(row, col)) continue;
+      const std::string_view text = sheet.table().cell(row, col);
+      const bool is_number =
+          sheet.table().number_if_clear(row, col) || parse_number(text) || parse_number(text, ',');
+      surplus_of_numbers += is_number ? 1 : -1;
+      if (!is_number && !stray) stray = text;
+    }
+    if (stray && surplus_of_numbers >= 0 && !sheet.table().names()[col].empty()) {
+      columns.push_back({sheet.table().names()[col],
+                         fmt::format("numbers, but also {}; if that means missing, say so below",
+                                     quote(*stray))});
+    }
+  }
+  return columns;
+}
+
 std::string yaml_item(const Value& value) {
   if (value.is_map()) {
     return fmt::format("{{column: {}, censor: {}}}", yaml_item(value.at("column")),
@@ -204,15 +231,19 @@ std::string suggest_config(const std::string& path, std::span<const std::string>
   const auto heads = data::suggest_heads(sheet, targets);
 
   // Loading infers the features, and proves that the config works.
-  Options root{{"data", Value::map({{"table", absolute}})}};
+  const auto set_aside = data::columns_with_stray_words(sheet, targets);
+  Value ignored = Value::list();
+  for (const DataSummary::LeftOut& left_out : set_aside) ignored.push_back(left_out.column);
+  Options root{{"data", Value::map({{"table", absolute}, {"ignore", ignored}})}};
   std::vector<HeadRequest> requests;
   requests.reserve(heads.size());
   for (const data::SuggestedHead& head : heads) {
     requests.push_back(
         {head.type, Options{{"columns", head.columns}}, head.kind, head.kind == LabelKind::real});
   }
-  const DataSummary summary =
+  DataSummary summary =
       load_data(read_data_spec(root, requests), 0, executor, {.sources = &sources}).summary;
+  summary.left_out.insert(summary.left_out.end(), set_aside.begin(), set_aside.end());
 
   return fmt::format("# For {}, which has {}. `lacuna check` audits this file.\n{}\n{}\n{}",
                      quote(std::filesystem::path(path).filename().string()),

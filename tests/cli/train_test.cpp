@@ -8,7 +8,7 @@ using Train = Clinic;
 
 TEST_F(Train, LearnsEveryKindOfTaskAndWritesTheRunFolder) {
   const Outcome outcome = train("run");
-  ASSERT_THAT(outcome, exits_with(0, "6,000 rows", "epoch 4/4"));
+  ASSERT_THAT(outcome, exits_with(0, "6,000 read", "epoch 4/4"));
   EXPECT_THAT(outcome.out, HasSubstr("kidney_disease"));
   EXPECT_THAT(outcome.err, testing::Not(HasSubstr("\r")));
   const Value metrics = read_json("run/metrics.json");
@@ -20,9 +20,12 @@ TEST_F(Train, LearnsEveryKindOfTaskAndWritesTheRunFolder) {
 }
 
 TEST_F(Train, ResolvedConfigGivesTheSameModelAtAnyThreadCount) {
-  ASSERT_THAT(train("a", {"--threads", "1", "--set", "trunk.hidden=[512, 256]", "--set", "training.epochs=1"}), exits_with(0));
+  ASSERT_THAT(train("a", {"--threads", "1", "--set", "trunk.hidden=[512, 256]", "--set",
+                          "training.epochs=1"}),
+              exits_with(0));
   for (const char* threads : {"2", "5"}) {
-    ASSERT_THAT(lacuna({"train", "a/config.yaml", "--out", "b", "--force", "--threads", threads}), exits_with(0));
+    ASSERT_THAT(lacuna({"train", "a/config.yaml", "--out", "b", "--force", "--threads", threads}),
+                exits_with(0));
     EXPECT_TRUE(same_model("a", "b"));
     EXPECT_EQ(read("a/config.yaml"), read("b/config.yaml"));
   }
@@ -48,16 +51,21 @@ TEST_F(Train, InitialModelDoesNotDependOnTheOptimizer) {
 }
 
 TEST_F(Train, EarlyStoppingKeepsTheBestEpoch) {
-  ASSERT_THAT(train("a", {"--set", "training={epochs: 200, patience: 2, batch_size: 128}"}), exits_with(0, "Stopped early"));
+  ASSERT_THAT(train("a", {"--set", "training={epochs: 200, patience: 2, batch_size: 128}"}),
+              exits_with(0, "Stopped early"));
   const Value run = read_json("a/metrics.json").at("run");
   EXPECT_EQ(run.at("epochs").integer(), run.at("kept_epoch").integer() + 2);
-  ASSERT_THAT(train("b", {"--set", "training.keep=last", "--set", "training.epochs=" + run.at("kept_epoch").text()}), exits_with(0));
+  ASSERT_THAT(train("b", {"--set", "training.keep=last", "--set",
+                          "training.epochs=" + run.at("kept_epoch").text()}),
+              exits_with(0));
   EXPECT_TRUE(same_model("a", "b"));
 }
 
 TEST_F(Train, AStatedOptimizerTypeIsThePlainRule) {
-  ASSERT_THAT(train("run", {"--set", "optimizer=adam", "--set", "training.epochs=0"}), exits_with(0));
-  for (const char* line : {"lr: 0.001", "weight_decay: 0\n", "clip_norm: 0\n", "average: 0\n", "type: constant"}) {
+  ASSERT_THAT(train("run", {"--set", "optimizer=adam", "--set", "training.epochs=0"}),
+              exits_with(0));
+  for (const char* line :
+       {"lr: 0.001", "weight_decay: 0\n", "clip_norm: 0\n", "average: 0\n", "type: constant"}) {
     EXPECT_THAT(read("run/config.yaml"), HasSubstr(line));
   }
 }
@@ -84,12 +92,14 @@ TEST_F(Train, WrongInputIsRefusedBeforeAnythingIsOverwritten) {
 TEST_F(Train, NeverReplacesAUsersOwnConfig) {
   const std::string own = read("clinic.yaml");
   dir.write("config.yaml", own);
-  EXPECT_THAT(lacuna({"train", "config.yaml", "--out", ".", "--force"}), exits_with(2, "config.yaml"));
+  EXPECT_THAT(lacuna({"train", "config.yaml", "--out", ".", "--force"}),
+              exits_with(2, "config.yaml"));
   EXPECT_EQ(read("config.yaml"), own);
 }
 
 TEST_F(Train, DivergenceStopsTheRunAndNamesTheStep) {
-  EXPECT_THAT(train("run", {"--set", "optimizer={type: sgd, lr: 1e12}"}), exits_with(1, "step ", "not finite"));
+  EXPECT_THAT(train("run", {"--set", "optimizer={type: sgd, lr: 1e12}"}),
+              exits_with(1, "step ", "not finite"));
   EXPECT_FALSE(exists("run/model.safetensors"));
 }
 
@@ -102,8 +112,10 @@ TEST_F(Train, AWrongCallExitsWithTwo) {
 }
 
 TEST_F(Train, InitWritesAConfigThatChecksAndTrains) {
-  const Outcome init = lacuna({"init", "data/clinic.csv", "--targets", "diabetes", "prof*", "glucose"});
+  const Outcome init =
+      lacuna({"init", "data/clinic.csv", "--targets", "diabetes", "prof*", "glucose"});
   ASSERT_THAT(init, exits_with(0));
+  EXPECT_THAT(init.out, HasSubstr("- crp  # numbers, but also '<0.5'"));
   dir.write("clinic.yaml", init.out);
   EXPECT_THAT(lacuna({"check", "clinic.yaml"}).out, HasSubstr("of memory"));
   EXPECT_FALSE(exists("runs"));
