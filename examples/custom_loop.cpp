@@ -5,7 +5,7 @@
 
 #include <numeric>
 
-using namespace lacuna;
+using namespace lacuna;  // NOLINT(google-build-using-namespace)
 
 constexpr Index kRows = 2000;
 constexpr Index kFeatures = 8;

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <set>
 
-using namespace lacuna;
+using namespace lacuna;  // NOLINT(google-build-using-namespace)
 
 // Whether arrows lead from the objective, through the gradients and the optimizer, to every op and
 // back to the objective.

@@ -4,7 +4,7 @@
 
 #include "example.h"
 
-using namespace lacuna;
+using namespace lacuna;  // NOLINT(google-build-using-namespace)
 
 int main() {
   Graph graph;

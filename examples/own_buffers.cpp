@@ -5,7 +5,7 @@
 
 #include <array>
 
-using namespace lacuna;
+using namespace lacuna;  // NOLINT(google-build-using-namespace)
 
 int main() {
   std::vector<float> table{1, 1, 2, 2, 3, 3};

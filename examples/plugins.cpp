@@ -5,7 +5,7 @@
 
 #include "example.h"
 
-using namespace lacuna;
+using namespace lacuna;  // NOLINT(google-build-using-namespace)
 
 // A task whose label is a share from 0 to 1.
 class ShareHead final : public Head {

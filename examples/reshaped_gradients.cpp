@@ -3,7 +3,7 @@
 
 #include "example.h"
 
-using namespace lacuna;
+using namespace lacuna;  // NOLINT(google-build-using-namespace)
 
 int main() {
   constexpr Index kSteps = 5;

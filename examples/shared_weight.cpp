@@ -3,7 +3,7 @@
 
 #include "example.h"
 
-using namespace lacuna;
+using namespace lacuna;  // NOLINT(google-build-using-namespace)
 
 constexpr Index kRows = 32;
 constexpr Index kSteps = 3;

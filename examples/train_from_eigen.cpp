@@ -4,7 +4,7 @@
 
 #include "example.h"
 
-using namespace lacuna;
+using namespace lacuna;  // NOLINT(google-build-using-namespace)
 
 static Eigen::MatrixXf fill_in(const Eigen::MatrixXd& x, const Eigen::MatrixXd& y) {
   Sources sources;

@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-using namespace lacuna;
+using namespace lacuna;  // NOLINT(google-build-using-namespace)
 
 constexpr Index kSide = 8;
 constexpr Index kClasses = 3;

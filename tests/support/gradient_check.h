@@ -4,6 +4,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -64,14 +66,13 @@ inline bool is_slope(Pass& pass, float& weight, double slope) {
     return objective;
   };
   // A long step is the least noisy. The shorter ones are for a weight that is near a kink.
-  for (const float step : {0x1p-6F, 0x1p-9F, 0x1p-12F}) {
+  return std::ranges::any_of(std::array{0x1p-6F, 0x1p-9F, 0x1p-12F}, [&](float step) {
     const double above = objective_at(original + step);
     const double below = objective_at(original - step);
     const double noise = 2e-7 * (1 + std::abs(above)) / step;
     const double difference = (above - below) / (2 * step);
-    if (std::abs(difference - slope) <= 1e-3 * std::abs(slope) + 1e-4 + noise) return true;
-  }
-  return false;
+    return std::abs(difference - slope) <= 1e-3 * std::abs(slope) + 1e-4 + noise;
+  });
 }
 
 /// Checks the gradients of a pass that has been fed: a present cell must agree with finite

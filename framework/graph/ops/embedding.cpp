@@ -63,7 +63,8 @@ class Embed final : public Op {
   }
 
  private:
-  enum Input { kOneHot, kTable };
+  static constexpr int kOneHot = 0;
+  static constexpr int kTable = 1;
 
   Index columns() const { return std::ssize(starts_) - 1; }
 

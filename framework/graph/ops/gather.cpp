@@ -75,7 +75,8 @@ class Gather final : public Op {
   }
 
  private:
-  enum Input { kTable, kIndices };
+  static constexpr int kTable = 0;
+  static constexpr int kIndices = 1;
 
   // The row of the table that a cell names, or -1 for NaN.
   Index index_at(ConstMatrixView indices, Index row, Index col) const {

@@ -77,7 +77,9 @@ class LayerNorm final : public Op {
   }
 
  private:
-  enum Input { kX, kGain, kBias };
+  static constexpr int kX = 0;
+  static constexpr int kGain = 1;
+  static constexpr int kBias = 2;
 
   float epsilon_;
   Matrix normalized_;

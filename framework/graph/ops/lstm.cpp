@@ -80,7 +80,11 @@ class Lstm final : public Op {
   }
 
  private:
-  enum Input { kSteps, kSequence, kInputWeight, kRecurrentWeight, kBias };
+  static constexpr int kSteps = 0;
+  static constexpr int kSequence = 1;
+  static constexpr int kInputWeight = 2;
+  static constexpr int kRecurrentWeight = 3;
+  static constexpr int kBias = 4;
   static constexpr Index kBlockRows = 32;
 
   struct Block {

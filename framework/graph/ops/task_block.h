@@ -11,7 +11,11 @@ namespace lacuna {
 class TaskBlock : public Op {
  public:
   /// The order of the inputs. Each tower layer's weight and bias follow.
-  enum Input { kX, kLabels, kWeight, kBias, kTower };
+  static constexpr int kX = 0;
+  static constexpr int kLabels = 1;
+  static constexpr int kWeight = 2;
+  static constexpr int kBias = 3;
+  static constexpr int kTower = 4;
 
   explicit TaskBlock(std::vector<Index> starts) : starts_(std::move(starts)) {}
 
