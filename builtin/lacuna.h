@@ -14,6 +14,8 @@
 #include <lacuna/graph/ops.h>
 #include <lacuna/graph/pass.h>
 #include <lacuna/graph/snapshot.h>
+#include <lacuna/model/onnx/export.h>
+#include <lacuna/model/onnx/head.h>
 #include <lacuna/model/predictor.h>
 #include <lacuna/train/optimizer.h>
 #include <lacuna/train/trainer.h>

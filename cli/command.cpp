@@ -32,6 +32,15 @@ void add_threads_option(CLI::App& command, int& threads) {
       ->check(CLI::Range(1, 1024).description(""));
 }
 
+void refuse_to_replace(const std::string& out, const std::string& needed) {
+  std::error_code ignored;
+  if (std::filesystem::equivalent(out, needed, ignored)) {
+    throw InputError(fmt::format(
+        "--out {}: the result would replace a file that it is made from; choose another name",
+        out));
+  }
+}
+
 void print_result(std::string_view text) {
   if (!(std::cout << text << std::flush)) throw Error("cannot write to standard output");
 }

@@ -38,6 +38,9 @@ struct ConfigArguments {
 
 void add_threads_option(CLI::App& command, int& threads);
 
+/// Throws InputError if `--out` names a file that the command reads.
+void refuse_to_replace(const std::string& out, const std::string& needed);
+
 /// Results go to standard output. Throws Error if they cannot be written.
 void print_result(std::string_view text);
 /// Everything else goes to standard error.
@@ -53,6 +56,7 @@ void add_predict(CLI::App& app);
 void add_evaluate(CLI::App& app);
 void add_inspect(CLI::App& app);
 void add_graph(CLI::App& app);
+void add_export(CLI::App& app);
 void add_check(CLI::App& app);
 void add_init(CLI::App& app);
 void add_list(CLI::App& app);

@@ -50,6 +50,7 @@ int dispatch(int argc, char** argv) {
   lacuna::cli::add_graph(app);
   lacuna::cli::add_evaluate(app);
   lacuna::cli::add_predict(app);
+  lacuna::cli::add_export(app);
   lacuna::cli::add_list(app);
   if (argc == 1) {
     lacuna::cli::print_note(app.help());

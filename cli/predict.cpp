@@ -7,7 +7,6 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <iostream>
 
 namespace lacuna::cli {
@@ -19,16 +18,6 @@ struct PredictArguments {
   std::string out;
   int threads = 0;
 };
-
-void refuse_to_replace(const std::string& out, const std::string& needed) {
-  std::error_code ignored;
-  if (std::filesystem::equivalent(out, needed, ignored)) {
-    throw InputError(
-        fmt::format("--out {}: the predictions would replace a file that they are "
-                    "made from; choose another name",
-                    out));
-  }
-}
 
 void predict(const PredictArguments& arguments) {
   const std::string model_path = RunFolder::find_model(arguments.run);

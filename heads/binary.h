@@ -5,6 +5,7 @@
 #include <lacuna/metrics/classification.h>
 #include <lacuna/model/class_scores.h>
 #include <lacuna/model/loss.h>
+#include <lacuna/model/onnx/head.h>
 
 #include <algorithm>
 #include <cmath>
@@ -12,7 +13,7 @@
 namespace lacuna {
 
 /// Yes or no. Predicts the probability of yes.
-class BinaryHead final : public Head {
+class BinaryHead final : public Head, public OnnxHead {
  public:
   explicit BinaryHead(Options& /*options*/) {}
 
@@ -61,6 +62,13 @@ class BinaryHead final : public Head {
       result.relative_error = std::lerp(*relative_loss, 2 * (1 - *auc.value), kShareOfRanking);
     }
     return result;
+  }
+
+  OnnxTensor to_onnx(OnnxBuilder& onnx, const AlikeTasks&,
+                     const OnnxTensor& outputs) const override {
+    // A runtime's own sigmoid may be coarse near 0, where the rare tasks are ranked.
+    const OnnxTensor odds_against = onnx.op("Exp", {onnx.op("Neg", {outputs})});
+    return onnx.op("Reciprocal", {onnx.op("Add", {odds_against, onnx.scalar(1)})});
   }
 };
 

@@ -3,6 +3,7 @@
 #include <lacuna/core/options.h>
 #include <lacuna/metrics/regression.h>
 #include <lacuna/model/loss.h>
+#include <lacuna/model/onnx/head.h>
 #include <lacuna/model/value_scores.h>
 
 #include <algorithm>
@@ -12,7 +13,7 @@
 namespace lacuna {
 
 /// A number of events. The output is the logarithm of the expected count, which is predicted.
-class CountHead final : public Head {
+class CountHead final : public Head, public OnnxHead {
  public:
   explicit CountHead(Options& /*options*/) {}
 
@@ -35,7 +36,6 @@ class CountHead final : public Head {
   }
 
   void predict(const Task&, ConstMatrixView outputs, MatrixView predictions) const override {
-    constexpr float kLimit = 80;  // keeps the rate positive and finite
     for (Index r = 0; r < outputs.rows; ++r) {
       predictions(r, 0) = std::exp(std::clamp(outputs(r, 0), -kLimit, kLimit));
     }
@@ -53,6 +53,14 @@ class CountHead final : public Head {
         relative_to_constant(poisson_deviance, rates, task.head_state[0], labels);
     return result;
   }
+
+  OnnxTensor to_onnx(OnnxBuilder& onnx, const AlikeTasks&,
+                     const OnnxTensor& outputs) const override {
+    return onnx.op("Exp", {onnx.clip(outputs, kLimit)});
+  }
+
+ private:
+  static constexpr float kLimit = 80;  // keeps the rate positive and finite
 };
 
 }  // namespace lacuna

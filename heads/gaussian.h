@@ -2,6 +2,7 @@
 
 #include <lacuna/heads/scaled.h>
 #include <lacuna/model/normal.h>
+#include <lacuna/model/onnx/head.h>
 #include <lacuna/model/value_scores.h>
 
 #include <cmath>
@@ -10,7 +11,7 @@ namespace lacuna {
 
 /// A real number and its uncertainty: a normal distribution on the transformed scale. Under a
 /// logarithm the label is log-normal, and the columns are its median and its standard deviation.
-class GaussianHead final : public ScaledHead {
+class GaussianHead final : public ScaledHead, public OnnxHead {
  public:
   using ScaledHead::ScaledHead;
 
@@ -60,6 +61,14 @@ class GaussianHead final : public ScaledHead {
     // For a calibrated model this is its deviation over the constant's, like a ratio of RMSEs.
     if (count > 0) result.relative_error = std::exp((surprise - constant_surprise) / count);
     return result;
+  }
+
+  OnnxTensor to_onnx(OnnxBuilder& onnx, const AlikeTasks& tasks,
+                     const OnnxTensor& outputs) const override {
+    const OnnxTensor means = onnx.take(outputs, {0});
+    return onnx.concat(
+        {onnx_labels(onnx, tasks, scale(), means),
+         onnx_label_deviations(onnx, tasks, scale(), means, onnx.take(outputs, {1}))});
   }
 };
 

@@ -3,6 +3,7 @@
 #include <lacuna/core/options.h>
 #include <lacuna/model/class_scores.h>
 #include <lacuna/model/loss.h>
+#include <lacuna/model/onnx/head.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +11,7 @@
 namespace lacuna {
 
 /// One of several classes. Predicts the likeliest, and the probability of each.
-class MulticlassHead final : public Head {
+class MulticlassHead final : public Head, public OnnxHead {
  public:
   explicit MulticlassHead(Options& /*options*/) {}
 
@@ -45,6 +46,11 @@ class MulticlassHead final : public Head {
     Matrix probabilities(outputs.rows, outputs.cols);
     softmax_rows(outputs, probabilities);
     return assess_classes(probabilities, labels, task.head_state);
+  }
+
+  OnnxTensor to_onnx(OnnxBuilder& onnx, const AlikeTasks& tasks,
+                     const OnnxTensor& outputs) const override {
+    return onnx_classes(onnx, tasks, onnx.op("Softmax", {outputs}));
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <lacuna/metrics/regression.h>
 #include <lacuna/model/class_scores.h>
 #include <lacuna/model/loss.h>
+#include <lacuna/model/onnx/head.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +14,7 @@ namespace lacuna {
 
 /// One of several classes that have an order. Output k is the logit of going beyond class k, given
 /// that it was reached (a continuation-ratio model), so any outputs give valid probabilities.
-class OrdinalHead final : public Head {
+class OrdinalHead final : public Head, public OnnxHead {
  public:
   explicit OrdinalHead(Options& /*options*/) {}
 
@@ -68,6 +69,19 @@ class OrdinalHead final : public Head {
     result.scores.add("mae", mae(chosen, labels.values));
     result.scores.add("spearman", spearman(expected, labels.values));
     return result;
+  }
+
+  OnnxTensor to_onnx(OnnxBuilder& onnx, const AlikeTasks& tasks,
+                     const OnnxTensor& outputs) const override {
+    if (classes(*tasks[0]) == 1) return onnx_classes(onnx, tasks, onnx.op("Softmax", {outputs}));
+    // −ln P(k) is the surprise of passing each earlier class, and then of stopping.
+    const OnnxTensor passing = onnx.op("Softplus", {onnx.op("Neg", {outputs})});
+    const OnnxTensor reaching = onnx.op(
+        "Pad", {onnx.op("CumSum", {passing, onnx.integer(2)}), onnx.integers({0, 0, 1, 0, 0, 0})});
+    const OnnxTensor stopping =
+        onnx.op("Pad", {onnx.op("Softplus", {outputs}), onnx.integers({0, 0, 0, 0, 0, 1})});
+    const OnnxTensor surprise = onnx.op("Add", {reaching, stopping});
+    return onnx_classes(onnx, tasks, onnx.op("Exp", {onnx.op("Neg", {surprise})}));
   }
 
  private:

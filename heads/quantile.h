@@ -2,6 +2,7 @@
 
 #include <lacuna/heads/scaled.h>
 #include <lacuna/metrics/regression.h>
+#include <lacuna/model/onnx/head.h>
 #include <lacuna/model/value_scores.h>
 
 #include <algorithm>
@@ -11,7 +12,7 @@ namespace lacuna {
 
 /// Quantiles of a real number, with the median in the task's own column. Each is an output of its
 /// own, and they are sorted, so they never cross; sorting cannot raise their pinball loss.
-class QuantileHead final : public ScaledHead {
+class QuantileHead final : public ScaledHead, public OnnxHead {
  public:
   explicit QuantileHead(Options& options)
       : ScaledHead(options),
@@ -104,6 +105,19 @@ class QuantileHead final : public ScaledHead {
     }
     result.relative_error = error_ratio(all, constant);
     return result;
+  }
+
+  OnnxTensor to_onnx(OnnxBuilder& onnx, const AlikeTasks& tasks,
+                     const OnnxTensor& outputs) const override {
+    const OnnxTensor sorted =
+        onnx.op_with_outputs(2, "TopK", {outputs, onnx.integers({std::ssize(levels_)})},
+                             {{"largest", 0}})
+            .front();
+    std::vector<Index> columns{median_};
+    for (const double level : asked_) {
+      columns.push_back(std::ranges::lower_bound(levels_, level) - levels_.begin());
+    }
+    return onnx_labels(onnx, tasks, scale(), onnx.take(sorted, columns));
   }
 
  private:

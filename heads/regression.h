@@ -1,11 +1,12 @@
 #pragma once
 
 #include <lacuna/heads/scaled.h>
+#include <lacuna/model/onnx/head.h>
 
 namespace lacuna {
 
 /// A real number. Predicts it in the label's own unit.
-class RegressionHead final : public ScaledHead {
+class RegressionHead final : public ScaledHead, public OnnxHead {
  public:
   using ScaledHead::ScaledHead;
 
@@ -25,6 +26,11 @@ class RegressionHead final : public ScaledHead {
   Assessment assess(const Task& task, ConstMatrixView outputs,
                     const TaskLabels& labels) const override {
     return scale().assess(task, outputs, labels);
+  }
+
+  OnnxTensor to_onnx(OnnxBuilder& onnx, const AlikeTasks& tasks,
+                     const OnnxTensor& outputs) const override {
+    return onnx_labels(onnx, tasks, scale(), outputs);
   }
 };
 

@@ -1,6 +1,7 @@
 #include <lacuna/compute/arithmetic.h>
 #include <lacuna/compute/math.h>
 #include <lacuna/compute/simd.h>
+#include <lacuna/graph/onnx/translation.h>
 #include <lacuna/graph/ops/activation.h>
 
 #include <fmt/core.h>
@@ -70,7 +71,7 @@ void activate_row(Isa isa, const Nonlinearity::Row& row, float dropout, const Ra
   }
 }
 
-class Activate final : public Op {
+class Activate final : public Op, public OnnxOp {
  public:
   Activate(Nonlinearity nonlinearity, Shape shape) : nonlinearity_(nonlinearity), shape_(shape) {}
 
@@ -107,6 +108,10 @@ class Activate final : public Op {
         if (dx.accumulate) scale_into(worker.isa(), dx.values.row(r), scratch, 1, y.cols, true);
       }
     });
+  }
+
+  OnnxTensor to_onnx(const OnnxContext& context) const override {
+    return onnx_activation(context.onnx(), context.input(0), nonlinearity_.activation);
   }
 
  private:

@@ -1,4 +1,5 @@
 #include <lacuna/compute/arithmetic.h>
+#include <lacuna/graph/onnx/translation.h>
 #include <lacuna/graph/ops/columns.h>
 
 #include <fmt/core.h>
@@ -8,7 +9,7 @@
 namespace lacuna {
 namespace {
 
-class Concat final : public Op {
+class Concat final : public Op, public OnnxOp {
  public:
   explicit Concat(std::vector<Index> starts) : starts_(std::move(starts)) {}
 
@@ -53,6 +54,12 @@ class Concat final : public Op {
       scale_into(context.executor(), dx.values, part_of(context.output_gradient(), i), 1,
                  dx.accumulate);
     }
+  }
+
+  OnnxTensor to_onnx(const OnnxContext& context) const override {
+    std::vector<OnnxTensor> parts(context.input_count());
+    for (int i = 0; i < context.input_count(); ++i) parts[i] = context.input(i);
+    return context.onnx().concat(parts);
   }
 
  private:

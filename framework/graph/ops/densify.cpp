@@ -1,10 +1,11 @@
+#include <lacuna/graph/onnx/translation.h>
 #include <lacuna/graph/ops/densify.h>
 #include <lacuna/graph/ops/loops.h>
 
 namespace lacuna {
 namespace {
 
-class Densify final : public Op {
+class Densify final : public Op, public OnnxOp {
  public:
   std::string describe() const override { return "densify"; }
   bool is_differentiable(int) const override { return false; }
@@ -20,6 +21,8 @@ class Densify final : public Op {
       }
     });
   }
+
+  OnnxTensor to_onnx(const OnnxContext& context) const override { return context.input(0); }
 };
 
 }  // namespace

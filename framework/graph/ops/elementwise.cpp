@@ -8,25 +8,25 @@ namespace lacuna {
 
 Node add(Node a, Node b) {
   const auto one = [](float, float) { return 1.0F; };
-  return formula("add", a, b, std::plus<>(), one, one);
+  return formula("add", a, b, std::plus<>(), one, one, "Add");
 }
 
 Node subtract(Node a, Node b) {
   return formula(
       "subtract", a, b, std::minus<>(), [](float, float) { return 1.0F; },
-      [](float, float) { return -1.0F; });
+      [](float, float) { return -1.0F; }, "Sub");
 }
 
 Node multiply(Node a, Node b) {
   return formula(
       "multiply", a, b, std::multiplies<>(), [](float, float v) { return v; },
-      [](float u, float) { return u; });
+      [](float u, float) { return u; }, "Mul");
 }
 
 Node divide(Node a, Node b) {
   return formula(
       "divide", a, b, std::divides<>(), [](float, float v) { return 1 / v; },
-      [](float u, float v) { return -u / v / v; });
+      [](float u, float v) { return -u / v / v; }, "Div");
 }
 
 Node square(Node x) {

@@ -1,4 +1,5 @@
 #include <lacuna/graph/column_index.h>
+#include <lacuna/graph/onnx/translation.h>
 #include <lacuna/graph/ops/embedding.h>
 #include <lacuna/graph/ops/loops.h>
 #include <lacuna/graph/ops/row_sums.h>
@@ -6,7 +7,7 @@
 namespace lacuna {
 namespace {
 
-class Embed final : public Op {
+class Embed final : public Op, public OnnxOp {
  public:
   explicit Embed(std::vector<Index> starts) : starts_(std::move(starts)) {}
 
@@ -60,6 +61,14 @@ class Embed final : public Op {
       gradient_.add_sum(categories[k], {&sources_[first], &weights_[first], by_category_.count(k)});
     }
     context.give_rows(kTable, gradient_);
+  }
+
+  OnnxTensor to_onnx(const OnnxContext& context) const override {
+    const std::optional<OnnxTensor> categories = context.features(kOneHot).categories;
+    if (!categories) context.refuse();
+    OnnxBuilder& onnx = context.onnx();
+    return onnx.reshape(onnx.op("Gather", {context.input(kTable), *categories}),
+                        {0, columns() * context.weights(kTable).cols});
   }
 
  private:

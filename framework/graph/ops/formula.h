@@ -2,6 +2,7 @@
 
 #include <lacuna/compute/math.h>
 #include <lacuna/graph/graph.h>
+#include <lacuna/graph/onnx/translation.h>
 #include <lacuna/graph/ops/broadcast.h>
 #include <lacuna/graph/ops/loops.h>
 
@@ -39,15 +40,16 @@ class UnaryFormula final : public Op {
 };
 
 template <class Value, class SlopeA, class SlopeB>
-class BinaryFormula final : public Op {
+class BinaryFormula final : public Op, public OnnxOp {
  public:
   BinaryFormula(std::string name, std::array<Broadcast, 2> sides, Value value, SlopeA slope_a,
-                SlopeB slope_b)
+                SlopeB slope_b, std::string onnx_type)
       : name_(std::move(name)),
         sides_(std::move(sides)),
         value_(value),
         slope_a_(slope_a),
-        slope_b_(slope_b) {}
+        slope_b_(slope_b),
+        onnx_type_(std::move(onnx_type)) {}
 
   std::string describe() const override { return name_; }
   void route(const RouteContext& context) override {
@@ -65,6 +67,11 @@ class BinaryFormula final : public Op {
   void backward(const BackwardContext& context) override {
     give(context, 0, slope_a_);
     give(context, 1, slope_b_);
+  }
+
+  OnnxTensor to_onnx(const OnnxContext& context) const override {
+    if (onnx_type_.empty()) context.refuse();
+    return context.onnx().op(onnx_type_, {context.input(0), context.input(1)});
   }
 
  private:
@@ -85,6 +92,7 @@ class BinaryFormula final : public Op {
   Value value_;
   SlopeA slope_a_;
   SlopeB slope_b_;
+  std::string onnx_type_;
   ConstMatrixView a_;
   ConstMatrixView b_;
   Matrix terms_;
@@ -102,14 +110,16 @@ Node formula(std::string name, Node x, Value value, Slope slope) {
   return x.graph().add(detail::UnaryFormula(std::move(name), value, slope), {x}, x.shape());
 }
 
-/// The same for `value(a, b)` and its two derivatives, with the broadcasting of `add`.
+/// The same for `value(a, b)` and its two derivatives, with the broadcasting of `add`. It can be
+/// exported if `onnx_type` names the ONNX operator that gives the same.
 template <class Value, class SlopeA, class SlopeB>
-Node formula(std::string name, Node a, Node b, Value value, SlopeA slope_a, SlopeB slope_b) {
+Node formula(std::string name, Node a, Node b, Value value, SlopeA slope_a, SlopeB slope_b,
+             std::string onnx_type = {}) {
   const Shape shape = Broadcast::common_shape(name, a, b);
   std::array sides{Broadcast(a.shape(), shape), Broadcast(b.shape(), shape)};
-  return a.graph().add(
-      detail::BinaryFormula(std::move(name), std::move(sides), value, slope_a, slope_b), {a, b},
-      shape);
+  return a.graph().add(detail::BinaryFormula(std::move(name), std::move(sides), value, slope_a,
+                                             slope_b, std::move(onnx_type)),
+                       {a, b}, shape);
 }
 
 }  // namespace lacuna

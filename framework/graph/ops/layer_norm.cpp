@@ -1,4 +1,5 @@
 #include <lacuna/compute/kernels.h>
+#include <lacuna/graph/onnx/translation.h>
 #include <lacuna/graph/ops/layer_norm.h>
 #include <lacuna/graph/ops/loops.h>
 
@@ -9,7 +10,7 @@
 namespace lacuna {
 namespace {
 
-class LayerNorm final : public Op {
+class LayerNorm final : public Op, public OnnxOp {
  public:
   explicit LayerNorm(float epsilon) : epsilon_(epsilon) {}
 
@@ -74,6 +75,13 @@ class LayerNorm final : public Op {
       const GradientTarget target = context.gradient(kBias);
       sum_rows(executor, dy, target.values.data, target.accumulate);
     }
+  }
+
+  OnnxTensor to_onnx(const OnnxContext& context) const override {
+    return context.onnx().op(
+        "LayerNormalization",
+        {context.input(kX), context.weights(kGain, {}), context.weights(kBias, {})},
+        {{"epsilon", epsilon_}});
   }
 
  private:

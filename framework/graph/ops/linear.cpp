@@ -1,5 +1,6 @@
 #include <lacuna/compute/arithmetic.h>
 #include <lacuna/graph/column_index.h>
+#include <lacuna/graph/onnx/translation.h>
 #include <lacuna/graph/ops/finite_factor.h>
 #include <lacuna/graph/ops/linear.h>
 #include <lacuna/graph/ops/row_sums.h>
@@ -11,7 +12,7 @@ namespace lacuna {
 namespace {
 
 // The op's inputs are the parts of x, then the weight, then the bias if there is one.
-class Linear final : public Op {
+class Linear final : public Op, public OnnxOp {
  public:
   Linear(const std::vector<Node>& inputs, bool has_bias, const LinearOptions& options, Shape shape)
       : weight_(static_cast<int>(inputs.size())),
@@ -92,6 +93,23 @@ class Linear final : public Op {
       executor.multiply(
           {finite_input(context, part), dz, part.of(dw.values), true, false, dw.accumulate});
     }
+  }
+
+  OnnxTensor to_onnx(const OnnxContext& context) const override {
+    OnnxBuilder& onnx = context.onnx();
+    OnnxTensor sum = bias_ >= 0 ? context.input(bias_) : onnx.scalar(0);
+    for (const Part& part : parts_) {
+      const ConstMatrixView rows = part.of(context.weights(weight_));
+      const OnnxTensor weight = context.weights(weight_, rows, {rows.rows, rows.cols});
+      if (const auto categories = context.features(part.input).categories) {
+        const OnnxTensor chosen = onnx.op("Gather", {weight, *categories});
+        sum = onnx.op("Add",
+                      {onnx.op("ReduceSum", {chosen, onnx.integers({1})}, {{"keepdims", 0}}), sum});
+      } else {
+        sum = onnx.op("Gemm", {context.input(part.input), weight, sum});
+      }
+    }
+    return onnx_activation(onnx, sum, nonlinearity_.activation);
   }
 
  private:

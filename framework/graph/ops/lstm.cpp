@@ -1,4 +1,5 @@
 #include <lacuna/compute/math.h>
+#include <lacuna/graph/onnx/translation.h>
 #include <lacuna/graph/ops/columns.h>
 #include <lacuna/graph/ops/finite_factor.h>
 #include <lacuna/graph/ops/loops.h>
@@ -14,7 +15,7 @@ namespace {
 
 // One direction. The products with the input weight cover all steps at once; in between, each
 // thread takes a block of rows through all its steps. A buffer has a row for each step of each row.
-class Lstm final : public Op {
+class Lstm final : public Op, public OnnxOp {
  public:
   Lstm(Index steps, Index hidden, const LstmOptions& options)
       : steps_(steps),
@@ -79,6 +80,25 @@ class Lstm final : public Op {
     }
   }
 
+  OnnxTensor to_onnx(const OnnxContext& context) const override {
+    OnnxBuilder& onnx = context.onnx();
+    const Index features = context.weights(kInputWeight).rows;
+    const OnnxTensor x =
+        onnx.transpose(onnx.reshape(context.input(kSteps), {-1, steps_, features}), {1, 0, 2});
+    std::vector<float> biases = onnx_gates(context.weights(kBias));
+    biases.resize(8 * hidden_);  // ONNX has a second bias
+    const std::optional<OnnxTensor> lengths = context.features(kSequence).lengths;
+    const std::vector<OnnxTensor> states = onnx.op_with_outputs(
+        2, "LSTM",
+        {x, onnx.floats(onnx_gates(context.weights(kInputWeight)), {1, 4 * hidden_, features}),
+         onnx.floats(onnx_gates(context.weights(kRecurrentWeight)), {1, 4 * hidden_, hidden_}),
+         onnx.floats(biases, {1, 8 * hidden_}),
+         lengths ? onnx.cast(*lengths, OnnxType::int32) : OnnxTensor()},
+        {{"hidden_size", hidden_}, {"direction", reverse_ ? "reverse" : "forward"}});
+    return onnx.reshape(every_step_ ? onnx.transpose(states[0], {2, 0, 1, 3}) : states[1],
+                        {-1, hidden_});
+  }
+
  private:
   static constexpr int kSteps = 0;
   static constexpr int kSequence = 1;
@@ -92,6 +112,17 @@ class Lstm final : public Op {
     Index rows;
     Index longest;
   };
+
+  // A weight transposed, with its gates in ONNX's order: input, output, forget, cell.
+  std::vector<float> onnx_gates(ConstMatrixView weight) const {
+    std::vector<float> values;
+    for (const Index gate : {0, 3, 1, 2}) {
+      for (Index col = gate * hidden_; col < (gate + 1) * hidden_; ++col) {
+        for (Index row = 0; row < weight.rows; ++row) values.push_back(weight(row, col));
+      }
+    }
+    return values;
+  }
 
   // The step that is taken on a turn, counted from 0, over this many steps.
   Index step_at(Index turn, Index length) const { return reverse_ ? length - 1 - turn : turn; }

@@ -1,4 +1,5 @@
 #include <lacuna/compute/kernels.h>
+#include <lacuna/graph/onnx/translation.h>
 #include <lacuna/graph/ops/loops.h>
 #include <lacuna/graph/ops/mixture.h>
 
@@ -6,7 +7,7 @@ namespace lacuna {
 namespace {
 
 // The inputs are the experts, then the gate.
-class Mixture final : public Op {
+class Mixture final : public Op, public OnnxOp {
  public:
   explicit Mixture(int experts) : gate_(experts), experts_(experts) {}
 
@@ -45,6 +46,15 @@ class Mixture final : public Op {
                              : worker.kernels().dot(dy.row(row), experts_[k].row(row), dy.cols);
       }
     });
+  }
+
+  OnnxTensor to_onnx(const OnnxContext& context) const override {
+    OnnxBuilder& onnx = context.onnx();
+    std::vector<OnnxTensor> terms(gate_);
+    for (int k = 0; k < gate_; ++k) {
+      terms[k] = onnx.op("Mul", {context.input(k), onnx.take(context.input(gate_), {k})});
+    }
+    return onnx.op("Sum", terms);
   }
 
  private:

@@ -1,3 +1,4 @@
+#include <lacuna/graph/onnx/translation.h>
 #include <lacuna/graph/ops/loops.h>
 #include <lacuna/graph/ops/reshape.h>
 
@@ -6,7 +7,7 @@
 namespace lacuna {
 namespace {
 
-class Reshape final : public Op {
+class Reshape final : public Op, public OnnxOp {
  public:
   Reshape(Index from_cols, Index to_cols) : from_cols_(from_cols), to_cols_(to_cols) {}
 
@@ -32,6 +33,10 @@ class Reshape final : public Op {
     const GradientTarget dx = context.gradient(0);
     scale_into(context.executor(), dx.values,
                {context.output_gradient().data, dx.values.rows, dx.values.cols}, 1, dx.accumulate);
+  }
+
+  OnnxTensor to_onnx(const OnnxContext& context) const override {
+    return context.onnx().reshape(context.input(0), {-1, to_cols_});
   }
 
  private:

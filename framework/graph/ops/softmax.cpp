@@ -1,12 +1,13 @@
 #include <lacuna/compute/kernels.h>
 #include <lacuna/compute/math.h>
+#include <lacuna/graph/onnx/translation.h>
 #include <lacuna/graph/ops/loops.h>
 #include <lacuna/graph/ops/softmax.h>
 
 namespace lacuna {
 namespace {
 
-class Softmax final : public Op {
+class Softmax final : public Op, public OnnxOp {
  public:
   std::string describe() const override { return "softmax"; }
   bool gives_probabilities() const override { return true; }
@@ -34,6 +35,10 @@ class Softmax final : public Op {
       simd::for_each(worker.isa(), output.cols,
                      [=](Index i) { dx[i] = y[i] * (dy[i] - expected); });
     });
+  }
+
+  OnnxTensor to_onnx(const OnnxContext& context) const override {
+    return context.onnx().op("Softmax", {context.input(0)});
   }
 };
 

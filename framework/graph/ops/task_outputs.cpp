@@ -1,4 +1,5 @@
 #include <lacuna/compute/arithmetic.h>
+#include <lacuna/graph/onnx/translation.h>
 #include <lacuna/graph/ops/task_block.h>
 
 #include <algorithm>
@@ -8,7 +9,7 @@ namespace lacuna {
 namespace {
 
 // The inputs are those of a TaskBlock, with x again in the place of the labels.
-class AllTaskOutputs final : public Op {
+class AllTaskOutputs final : public Op, public OnnxOp {
  public:
   explicit AllTaskOutputs(const TaskWeights& weights)
       : starts_(weights.starts),
@@ -47,6 +48,32 @@ class AllTaskOutputs final : public Op {
         }
       });
     }
+  }
+
+  OnnxTensor to_onnx(const OnnxContext& context) const override {
+    OnnxBuilder& onnx = context.onnx();
+    OnnxTensor x = context.input(TaskBlock::kX);
+    if (layers_ == 0) {
+      return onnx.op("Gemm",
+                     {x, context.input(TaskBlock::kWeight), context.weights(TaskBlock::kBias, {})},
+                     {{"transB", 1}});
+    }
+    // All towers run as one stack of products, in [tasks, batch, width].
+    const Index tasks = std::ssize(starts_) - 1;
+    for (int i = TaskBlock::kTower; i < context.input_count(); i += 2) {
+      const Index width = context.weights(i + 1).cols;
+      x = onnx.op("MatMul",
+                  {x, context.weights(i, {tasks, context.weights(i).cols / width, width})});
+      x = onnx.op("Add", {x, context.weights(i + 1, {tasks, 1, width})});
+      x = onnx_activation(onnx, x, nonlinearity_.activation);
+    }
+    std::vector<Index> owners;
+    for (Index task = 0; task < tasks; ++task) owners.resize(starts_[task + 1], task);
+    const ConstMatrixView weight = context.weights(TaskBlock::kWeight);
+    if (weight.rows != tasks) x = onnx.op("Gather", {x, onnx.integers(owners)});
+    x = onnx.op("MatMul", {x, context.weights(TaskBlock::kWeight, {weight.rows, weight.cols, 1})});
+    x = onnx.reshape(onnx.transpose(x, {1, 0, 2}), {0, weight.rows});
+    return onnx.op("Add", {x, context.weights(TaskBlock::kBias, {})});
   }
 
  private:
