@@ -17,5 +17,8 @@
 #include <lacuna/model/onnx/export.h>
 #include <lacuna/model/onnx/head.h>
 #include <lacuna/model/predictor.h>
+#include <lacuna/report/html_report.h>
+#include <lacuna/report/tensorboard.h>
+#include <lacuna/train/history.h>
 #include <lacuna/train/optimizer.h>
 #include <lacuna/train/trainer.h>

@@ -10,3 +10,5 @@ dependencies:
   - scikit-learn
   - pytorch-cpu=2.10
   - safetensors
+  - pytest
+  - tensorboard

@@ -44,6 +44,10 @@ void RunFolder::clear() const {
     std::filesystem::remove(path, error);
     if (error) throw InputError(fmt::format("{}: cannot remove it: {}", path, error.message()));
   }
+  std::error_code ignored;  // the folder stays if it holds anything else
+  if (std::filesystem::is_directory(std::filesystem::symlink_status(tensorboard(), ignored))) {
+    std::filesystem::remove(tensorboard(), ignored);
+  }
 }
 
 std::string RunFolder::find_model(const std::string& path) {

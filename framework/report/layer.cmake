@@ -2,7 +2,7 @@
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
 
 # The report's page is assembled from page/ and compiled in, so a run needs no files to write one.
-foreach(part report.html report.css charts.js tasks.js report.js)
+foreach(part report.html report.css charts.js plots.js tasks.js report.js)
   set(path ${CMAKE_CURRENT_LIST_DIR}/page/${part})
   string(MAKE_C_IDENTIFIER ${part} variable)
   file(READ ${path} ${variable})

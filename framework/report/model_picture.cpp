@@ -31,7 +31,7 @@ std::string labels_of_head(const Model& model, const std::string& name) {
   throw InputError(fmt::format("there is no head {}; {}", quote(name), suggest(name, names)));
 }
 
-constexpr int kBoxWidth = 190;
+constexpr int kBoxWidth = 204;
 constexpr int kBoxHeight = 62;
 constexpr int kColumnStep = kBoxWidth + 56;
 constexpr int kRowStep = kBoxHeight + 14;
@@ -124,7 +124,7 @@ std::string svg_box(const PictureBox& box) {
                      R"(<rect width="{}" height="{}" rx="6"/><text class="name" x="10" y="20">{})"
                      R"(</text><text x="10" y="37">{}</text><text x="10" y="52">{}</text></g>)",
                      box.kind, box.x, box.y, svg_text(box.name, 200), kBoxWidth, kBoxHeight,
-                     svg_text(box.name, 22), svg_text(box.detail, 32), svg_text(box.size, 32));
+                     svg_text(box.name, 24), svg_text(box.detail, 35), svg_text(box.size, 35));
 }
 
 }  // namespace

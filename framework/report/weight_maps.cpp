@@ -58,8 +58,8 @@ void write_map(const HeatMap& map, FunctionRef<double(Index, Index)> value_at, J
 
 void write_image_maps(const ImageWeights& image, const StartingWeights& start, JsonWriter& json) {
   const Index units = image.along_rows ? start.cols() : start.rows();
-  HeatMap map{.title = image.group->name,
-              .caption = "all of " + image.parameter->name(),
+  HeatMap map{.title = image.parameter->name(),
+              .caption = image.group->name + ", all outputs",
               .rows = image.group->image_shape[0],
               .cols = image.group->image_shape[1],
               .is_image = true};
@@ -75,7 +75,8 @@ void write_image_maps(const ImageWeights& image, const StartingWeights& start, J
   write_map(map, overall, json);
   map.is_signed = true;
   for (Index unit = 0; unit < std::min(units, kUnitsOfImage); ++unit) {
-    map.caption = fmt::format("output {}", image.along_rows ? start.col_at(unit) : unit);
+    map.caption = fmt::format("{}, output {}", image.group->name,
+                              image.along_rows ? start.col_at(unit) : unit);
     write_map(
         map, [&](Index row, Index col) { return change(row, col, unit); }, json);
   }

@@ -76,11 +76,14 @@ function makeAxis({ range, log, whole }, values, from, to) {
   };
 }
 
-/** A series has `points` of [x, y, tooltip?, radius?], and is a line unless it has `dots`. */
-function drawSeries({ points, colour, dots, opacity = 1 }, x, y) {
+/** A series has `points` of [x, y, tooltip?, radius?], and is a line unless it has `dots` or is an `area`. */
+function drawSeries({ points, colour, dots, area, opacity = 1 }, x, y) {
   const MOST_TOOLTIPS = 1500;
   const place = (point) => `${x.at(point[0])} ${y.at(point[1])}`;
   const style = { class: "series", stroke: colour, "stroke-opacity": opacity };
+  if (area) {
+    return svg("path", { d: `M${points.map(place).join("L")}`, fill: colour, opacity: 0.75 });
+  }
   if (dots && points.length > MOST_TOOLTIPS) {
     const d = points.map((point) => `M${place(point)}h0`).join("");
     return svg("path", { ...style, d, "stroke-width": 2.5 });
@@ -107,7 +110,7 @@ function drawGuide(guide, x, y, frame) {
   if (guide.diagonal) ends = guide.diagonal.flatMap((value) => [x.at(value), y.at(value)]);
   const [x1, y1, x2, y2] = ends;
   const onRight = x2 > (frame.left + frame.right) / 2;
-  const textY = "x" in guide ? y1 + 9 : y1 - 4;
+  const textY = "x" in guide ? (y1 + y2) / 2 : y1 - 4;
   return [
     svg("line", { class: "guide", x1, y1, x2, y2 }),
     guide.text && label(x2 + (onRight ? -4 : 4), textY, guide.text, onRight ? "end" : "start"),
@@ -118,8 +121,18 @@ function chart({ series, x: xSpec, y: ySpec = {}, guides = [], width = 370, heig
   const frame = { left: ySpec.title ? 50 : 44, right: width - 8, top: 6, bottom: height - 32 };
   const points = series.flatMap((one) => one.points);
   const levels = guides.filter((guide) => "y" in guide).map((guide) => guide.y);
-  const x = makeAxis(xSpec, points.map((point) => point[0]), frame.left, frame.right);
-  const y = makeAxis(ySpec, points.map((point) => point[1]).concat(levels), frame.bottom, frame.top);
+  const x = makeAxis(
+    xSpec,
+    points.map((point) => point[0]),
+    frame.left,
+    frame.right,
+  );
+  const y = makeAxis(
+    ySpec,
+    points.map((point) => point[1]).concat(levels),
+    frame.bottom,
+    frame.top,
+  );
   const grid = (x1, y1, x2, y2) => svg("line", { class: "grid", x1, y1, x2, y2 });
   const upright = { transform: "rotate(-90)" };
   return svg(
@@ -131,8 +144,8 @@ function chart({ series, x: xSpec, y: ySpec = {}, guides = [], width = 370, heig
     y.ticks.map((tick) => label(frame.left - 5, y.at(tick) + 4, tickText(tick), "end")),
     label((frame.left + frame.right) / 2, height - 3, xSpec.title),
     ySpec.title && label(-(frame.top + frame.bottom) / 2, 10, ySpec.title, "middle", upright),
-    guides.flatMap((guide) => drawGuide(guide, x, y, frame)),
     series.filter((one) => one.points.length > 0).map((one) => drawSeries(one, x, y)),
+    guides.flatMap((guide) => drawGuide(guide, x, y, frame)),
   );
 }
 
@@ -140,7 +153,13 @@ const swatch = (colour, text) =>
   html("span", {}, html("i", { style: `background:${colour}` }), text);
 const legend = (...entries) => html("div", { class: "legend" }, ...entries);
 const card = (title, note, ...content) =>
-  html("div", { class: "card" }, html("h3", { title }, title), note && html("p", {}, note), ...content);
+  html(
+    "div",
+    { class: "card" },
+    html("h3", { title }, title),
+    note && html("p", {}, note),
+    ...content,
+  );
 
 function blend(stops, share) {
   const place = Math.min(Math.max(share, 0), 1) * (stops.length - 1);
@@ -148,8 +167,24 @@ function blend(stops, share) {
   const mixed = stops[i].map((low, c) => Math.round(low + (stops[i + 1][c] - low) * (place - i)));
   return `rgb(${mixed})`;
 }
-const blues = (share) => blend([[240, 246, 252], [107, 174, 214], [8, 69, 148]], share);
-const redToBlue = (share) => blend([[178, 24, 43], [247, 247, 247], [33, 102, 172]], share);
+const blues = (share) =>
+  blend(
+    [
+      [240, 246, 252],
+      [107, 174, 214],
+      [8, 69, 148],
+    ],
+    share,
+  );
+const redToBlue = (share) =>
+  blend(
+    [
+      [178, 24, 43],
+      [247, 247, 247],
+      [33, 102, 172],
+    ],
+    share,
+  );
 
 function ramp(colourOf, low, high) {
   const style = `background:linear-gradient(to right,${[0, 0.5, 1].map(colourOf)})`;
@@ -162,7 +197,7 @@ function heatCells(rows, cols, colourAt) {
   for (let row = 0; row < rows; row++) {
     for (let col = 0, end; col < cols; col = end) {
       const colour = colourAt(row, col);
-      for (end = col + 1; end < cols && colourAt(row, end) === colour; ) end++;
+      for (end = col + 1; end < cols && colourAt(row, end) === colour;) end++;
       paths.set(colour, `${paths.get(colour) ?? ""}M${col} ${row}H${end}v1H${col}z`);
     }
   }
