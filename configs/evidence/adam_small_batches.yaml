@@ -1,4 +1,4 @@
-# Skipping against zero-filling on ChEMBL: Adam on batches of 16 rows.
+# Skipping against zero-filling on ChEMBL: Adam on batches of 32 rows.
 data:
   split: {type: folds, file: ../data/chembl/folds.npy, valid: [0], test: [1]}
 features:
@@ -8,11 +8,11 @@ heads:
 metrics: {min_labels: 3, min_training_labels: 10}
 trunk: {type: mlp, hidden: [64], dropout: 0.1}
 optimizer: {type: adam}
-training: {epochs: 20, batch_size: 16, patience: 2}
+training: {epochs: 20, batch_size: 32, patience: 2}
 sweep:
   vary:
     optimizer.absent: [skip, zero]
-    optimizer.lr: [1e-4, 3e-4, 1e-3]
+    optimizer.lr: [2e-4, 6e-4, 2e-3]
   by: [optimizer.absent]
   seeds: 2
   select: potency.rmse

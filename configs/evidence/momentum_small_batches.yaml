@@ -1,4 +1,4 @@
-# Skipping against zero-filling on ChEMBL: momentum on batches of 16 rows.
+# Skipping against zero-filling on ChEMBL: momentum on batches of 32 rows.
 data:
   split: {type: folds, file: ../data/chembl/folds.npy, valid: [0], test: [1]}
 features:
@@ -8,7 +8,7 @@ heads:
 metrics: {min_labels: 3, min_training_labels: 10}
 trunk: {type: mlp, hidden: [64], dropout: 0.1}
 optimizer: {type: sgd, momentum: 0.9}
-training: {epochs: 20, batch_size: 16, patience: 2}
+training: {epochs: 20, batch_size: 32, patience: 2}
 sweep:
   vary:
     optimizer.absent: [skip, zero]
