@@ -12,7 +12,7 @@ training: {epochs: 20, batch_size: 32, patience: 2}
 sweep:
   vary:
     optimizer.absent: [skip, zero]
-    optimizer.lr: [2e-4, 6e-4, 2e-3]
+    optimizer.lr: [1e-4, 3e-4, 1e-3]
   by: [optimizer.absent]
   seeds: 2
   select: potency.rmse

@@ -13,7 +13,7 @@ sweep:
   vary:
     optimizer.absent: [skip, zero]
     optimizer.weight_decay: [0, 1e-3]
-    optimizer.lr: [0.003, 0.01, 0.03]
+    optimizer.lr: [0.003, 0.01, 0.03, 0.1]
   by: [optimizer.absent, optimizer.weight_decay]
   seeds: 3
   select: potency.rmse

@@ -12,7 +12,7 @@ training: {epochs: 20, batch_size: 32, patience: 2}
 sweep:
   vary:
     optimizer.absent: [skip, zero]
-    optimizer.lr: [0.001, 0.003, 0.01]
+    optimizer.lr: [0.003, 0.01, 0.03]
   by: [optimizer.absent]
   seeds: 2
   select: potency.rmse
