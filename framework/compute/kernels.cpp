@@ -65,7 +65,7 @@ void combine_rows(ConstMatrixView source, RowSelection selection, float* out, bo
   do {
     const Index count = std::min(group, selection.count - first);
     for (Index k = first + count; k < std::min(first + count + group, selection.count); ++k) {
-      prefetch_start(source.row(selection.rows[k]));
+      prefetch_row(source.row(selection.rows[k]), source.cols);
     }
     const auto term = [&](Index k) {
       return std::pair(source.row(selection.rows[first + k]), selection.weights[first + k]);

@@ -37,6 +37,7 @@ class HeadLoss final : public Op {
     if (outputs.cols > 1) fill(slopes_, 0);
     const auto evaluate = [&](Index begin, Index end, Worker& worker) {
       for (Index k = begin; k < end; ++k) {
+        prefetch_tasks(present.first(end).subspan(k));
         const Task& task = tasks_[present[k]];
         const Tile tile{labels.by_task.start(k), labels.by_task.count(k), 0, task.outputs};
         const auto targets = std::span(targets_).subspan(tile.first_row, tile.rows);
@@ -60,6 +61,18 @@ class HeadLoss final : public Op {
   }
 
  private:
+  // Among many tasks each is a miss in the cache, and its state another behind that one.
+  void prefetch_tasks(std::span<const Id> coming) const {
+    constexpr std::size_t kAhead = 6;
+    if (coming.size() <= 2 * kAhead) return;
+    const Task& later = tasks_[coming[2 * kAhead]];
+    __builtin_prefetch(&later.outputs);
+    __builtin_prefetch(&later.loss_state);
+    const Task& sooner = tasks_[coming[kAhead]];
+    __builtin_prefetch(sooner.head_state.data());
+    __builtin_prefetch(sooner.loss_state.data());
+  }
+
   const HeadSpec* spec_;
   std::span<const Task> tasks_;
   std::vector<float> targets_;

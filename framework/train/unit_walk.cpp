@@ -7,8 +7,6 @@
 namespace lacuna {
 namespace {
 
-constexpr Index kPrefetchedWidth = 64;
-
 enum Scratch { kGradientScratch, kWeightScratch, kZeroScratch };
 
 }  // namespace
@@ -48,12 +46,13 @@ void UnitWalk::update_present(Index begin, Index end) {
   const std::span<const Id> units = rows.units();
   float* scratch = worker_.scratch(kGradientScratch, 1, state_.layout.width()).data;
   const Index width = state_.layout.width();
+  const Index ahead = prefetch_distance(width);
   for (Index k = begin; k < end; ++k) {
-    if (k + 1 < end && width >= kPrefetchedWidth && state_.layout.contiguous()) {
-      const Index next = units[k + 1];
+    if (k + ahead < end && state_.layout.contiguous()) {
+      const Index next = units[k + ahead];
       __builtin_prefetch(&state_.steps[next]);
-      prefetch_start(weights_ + next * width);
-      for (const Matrix& slot : state_.slots) prefetch_start(slot.row(next));
+      prefetch_row(weights_ + next * width, width);
+      for (const Matrix& slot : state_.slots) prefetch_row(slot.row(next), width);
     }
     update_unit(units[k], rows.row(k, scratch, worker_.kernels()));
   }

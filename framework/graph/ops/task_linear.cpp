@@ -1,3 +1,4 @@
+#include <lacuna/compute/prefetch.h>
 #include <lacuna/graph/ops/row_sums.h>
 #include <lacuna/graph/ops/task_block.h>
 
@@ -28,7 +29,13 @@ class TaskLinear final : public TaskBlock {
 
     const auto compute = [&](Index begin, Index end, Worker& worker) {
       float* dots = worker.scratch(0, 1, x.rows).data;
-      for (const Output& output : std::span(outputs_).subspan(begin, end - begin)) {
+      const Index ahead = 2 * prefetch_distance(x.cols);
+      for (Index k = begin; k < end; ++k) {
+        if (k + ahead < end && outputs_[k + ahead].packed < 0) {
+          prefetch_row(weight.row(outputs_[k + ahead].unit), x.cols);
+          __builtin_prefetch(bias + outputs_[k + ahead].unit);
+        }
+        const Output& output = outputs_[k];
         const Id* labelled = rows + output.first_label;
         if (output.packed < 0) {
           worker.kernels().dot_rows(x, labelled, output.labels, weight.row(output.unit), dots);
