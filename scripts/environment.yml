@@ -5,6 +5,8 @@ dependencies:
   - mypy=1.20
   - ruff=0.16
   - numpy
+  - onnx
+  - onnxruntime
   - pandas
   - scipy
   - scikit-learn
