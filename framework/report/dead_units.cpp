@@ -11,7 +11,7 @@ namespace {
 
 struct ReluLayer {
   Node node;
-  std::vector<char> fired;
+  std::vector<int> firings;  // of each unit
 };
 
 std::vector<ReluLayer> relu_layers(const Model& model) {
@@ -21,7 +21,7 @@ std::vector<ReluLayer> relu_layers(const Model& model) {
     const Graph::Definition& node = graph.definition(id);
     if (node.op && node.shape.per == Shape::Per::row &&
         node.op->describe().find(name_of(Activation::relu)) != std::string::npos) {
-      layers.push_back({Node(graph, id), std::vector<char>(node.shape.cols)});
+      layers.push_back({Node(graph, id), std::vector<int>(node.shape.cols)});
     }
   }
   return layers;
@@ -52,7 +52,7 @@ std::vector<LayerDiagnosis> find_dead_units(const Trainer& trainer) {
     for (ReluLayer& layer : layers) {
       const ConstMatrixView values = pass.value(layer.node);
       for (Index r = 0; r < values.rows; ++r) {
-        for (Index c = 0; c < values.cols; ++c) layer.fired[c] |= char{values(r, c) != 0};
+        for (Index c = 0; c < values.cols; ++c) layer.firings[c] += values(r, c) != 0 ? 1 : 0;
       }
     }
   }
@@ -60,8 +60,8 @@ std::vector<LayerDiagnosis> find_dead_units(const Trainer& trainer) {
   std::vector<LayerDiagnosis> result;
   result.reserve(layers.size());
   for (const ReluLayer& layer : layers) {
-    result.push_back({layer_name(layer.node), layer.node.cols(), std::ranges::count(layer.fired, 0),
-                      std::ssize(rows)});
+    result.push_back({layer_name(layer.node), layer.node.cols(),
+                      std::ranges::count(layer.firings, 0), std::ssize(rows)});
   }
   return result;
 }

@@ -115,8 +115,9 @@ void EventSummary::histogram(std::string_view tag, std::span<const float> values
   const Index buckets = width > 0 ? kBuckets : 1;
   std::array<double, kBuckets> limits{};
   std::array<double, kBuckets> counts{};
-  for (Index i = 0; i < buckets; ++i)
+  for (Index i = 0; i < buckets; ++i) {
     limits[i] = most - width * static_cast<double>(buckets - 1 - i);
+  }
   for (const double value : values) {
     ++counts[width > 0 ? std::min(static_cast<Index>((value - least) / width), buckets - 1) : 0];
   }

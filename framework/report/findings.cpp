@@ -227,7 +227,7 @@ std::vector<Finding> find_problems(const Diagnosis& diagnosis) {
         tasks_below_baseline, overfitting}) {
     if (MaybeFinding finding = rule(diagnosis)) findings.push_back(std::move(*finding));
   }
-  std::ranges::stable_partition(findings, &Finding::serious);
+  std::ranges::stable_sort(findings, std::greater(), &Finding::serious);
   return findings;
 }
 

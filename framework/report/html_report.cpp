@@ -119,9 +119,10 @@ void write_heads(const ReportContent& content, JsonWriter& json) {
     json.map([&] {
       json.key("name").text(log.head().spec.name);
       write_presence(log, json);
-      if (content.parts.empty())
+      if (content.parts.empty()) {
         return write_task_rows(
             tasks, [](Index) {}, json);
+      }
       write_scored_head(log.head(), h, tasks, content.parts.back().evaluation, json);
     });
   });

@@ -219,8 +219,9 @@ TEST_F(Reports, ThePageSortsAndSearchesAndKeepsNamesAsText) {
   EXPECT_EQ(seen.at("broken_shapes").integer(), 0);
   EXPECT_GT(seen.at("plots").integer(), 7);
   std::vector<double> labels;
-  for (const Value& task : diagnosis.at("tasks").items())
+  for (const Value& task : diagnosis.at("tasks").items()) {
     labels.push_back(task.at("labels").number());
+  }
   std::ranges::sort(labels);
   EXPECT_EQ(seen.at("ascending").numbers(), labels);
   std::ranges::reverse(labels);

@@ -60,8 +60,9 @@ TEST(Diagnostics, SizesAreThoseOfTheWeightsThemselves) {
   setup.recipe.training.batch_size = 48;
   Training run(Simulation{}.problem(), setup);
   std::vector<Matrix> before;
-  for (const Parameter* parameter : run.model.parameters())
+  for (const Parameter* parameter : run.model.parameters()) {
     before.emplace_back(parameter->values());
+  }
   const Matrix kinds_before(run.parameter("heads.kinds.weight").values());
   Diagnostics diagnostics(run.trainer);
   run.trainer.observe(diagnostics);

@@ -32,7 +32,7 @@ function score(x) {
 
 function tickText(x) {
   const size = Math.abs(x);
-  if (size >= 1e6 || (size > 0 && size < 1e-3)) return Number(x.toPrecision(4)).toExponential();
+  if (size >= 1e6 || (size > 0 && size < 1e-2)) return Number(x.toPrecision(4)).toExponential();
   return size >= 1e4 ? `${+(x / 1000).toPrecision(6)}k` : `${+x.toPrecision(6)}`;
 }
 
@@ -67,7 +67,7 @@ function makeAxis({ range, log, whole }, values, from, to) {
   const isLog = log && low > 0 && high > 8 * low;
   const [forward, back] = isLog ? [Math.log, Math.exp] : [(x) => x, (x) => x];
   const span = forward(high) - forward(low);
-  const margin = span > 1e-6 * Math.abs(high) ? 0.04 * span : Math.abs(high) / 10 || 1;
+  const margin = span > 1e-6 * Math.abs(high) ? 0.04 * span : Math.abs(high) || 1;
   [low, high] = [forward(low) - margin, forward(high) + margin];
   const share = (x) => Math.min(1, Math.max(0, (forward(x) - low) / (high - low)));
   return {
