@@ -27,6 +27,23 @@ std::string ConfigArguments::default_folder() const {
   return ("runs" / std::filesystem::path(path).stem()).string();
 }
 
+void RunArguments::add_to(CLI::App& command) {
+  command
+      .add_option("RUN", first, "A run folder, a model file, or a sweep for its best trial's runs")
+      ->required();
+  command.add_option("--with", others, "Further runs, to average with the first")->type_name("RUN");
+}
+
+std::vector<std::string> RunArguments::paths() const {
+  std::vector<std::string> all{first};
+  all.insert(all.end(), others.begin(), others.end());
+  return all;
+}
+
+void note_ensemble(Index models) {
+  if (models > 1) print_note(fmt::format("Averaged {} models\n", models));
+}
+
 void add_threads_option(CLI::App& command, int& threads) {
   command.add_option("--threads", threads, "Threads to use; by default, all cores")
       ->check(CLI::Range(1, 1024).description(""));

@@ -36,6 +36,18 @@ struct ConfigArguments {
   std::string default_folder() const;
 };
 
+/// `RUN [--with RUN...]`
+struct RunArguments {
+  std::string first;
+  std::vector<std::string> others;
+
+  void add_to(CLI::App& command);
+  std::vector<std::string> paths() const;
+};
+
+/// Says so if several models were averaged.
+void note_ensemble(Index models);
+
 void add_threads_option(CLI::App& command, int& threads);
 
 /// Throws InputError if `--out` names a file that the command reads.

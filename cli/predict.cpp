@@ -1,6 +1,7 @@
 #include <lacuna/builtin/catalog.h>
 #include <lacuna/experiment/predictions.h>
 #include <lacuna/experiment/run_folder.h>
+#include <lacuna/experiment/saved_runs.h>
 #include <lacuna/io/atomic_file.h>
 
 #include "command.h"
@@ -13,23 +14,30 @@ namespace lacuna::cli {
 namespace {
 
 struct PredictArguments {
-  std::string run;
+  RunArguments runs;
   std::vector<std::string> inputs;
   std::string out;
+  PredictionChoice choice;
   int threads = 0;
 };
 
 void predict(const PredictArguments& arguments) {
-  const std::string model_path = RunFolder::find_model(arguments.run);
-  const Model model = Model::load(model_path, builtin_catalog());
+  const SavedRuns saved = SavedRuns::load(arguments.runs.paths(), builtin_catalog());
   const Input input = Input::from_arguments(arguments.inputs);
   Executor executor(arguments.threads);
+  const auto write = [&](PredictionFormat format, std::ostream& out) {
+    const PredictionSummary summary =
+        write_predictions(saved.ensemble(), input, format, out, executor, arguments.choice);
+    note_ensemble(std::ssize(saved.models));
+    print_warnings(summary.warnings);
+    return summary.rows;
+  };
   if (arguments.out.empty() || arguments.out == "-") {
-    print_warnings(
-        write_predictions(model, input, PredictionFormat::csv, std::cout, executor).warnings);
+    write(PredictionFormat::csv, std::cout);
     return;
   }
-  refuse_to_replace(arguments.out, model_path);
+  for (const std::string& run : saved.runs)
+    refuse_to_replace(arguments.out, RunFolder::find_model(run));
   refuse_to_replace(arguments.out, input.path);
   for (const auto& [name, path] : input.named) refuse_to_replace(arguments.out, path);
   for (const char* suffix : {".gz", ".npz", ".xlsx", ".parquet"}) {
@@ -41,11 +49,9 @@ void predict(const PredictArguments& arguments) {
   AtomicFile file(arguments.out);
   const auto format =
       arguments.out.ends_with(".npy") ? PredictionFormat::npy : PredictionFormat::csv;
-  const PredictionSummary summary =
-      write_predictions(model, input, format, file.stream(), executor);
+  const Index rows = write(format, file.stream());
   file.commit();
-  print_warnings(summary.warnings);
-  print_note(fmt::format("Wrote {} to {}\n", count_of(summary.rows, "row"), arguments.out));
+  print_note(fmt::format("Wrote {} to {}\n", count_of(rows, "row"), arguments.out));
 }
 
 }  // namespace
@@ -54,13 +60,19 @@ void add_predict(CLI::App& app) {
   const auto [command, arguments] =
       add_command(app, "predict", "Predict every task for every row of new data",
                   "lacuna predict runs/first new.csv --out predictions.csv", predict);
-  command->add_option("RUN", arguments->run, "A run folder, or a model file")->required();
+  arguments->runs.add_to(*command);
   command->add_option("INPUT", arguments->inputs, "A table or matrix; further ones as GROUP=FILE")
       ->required();
   command
       ->add_option("--out", arguments->out,
                    "A .csv or .npy file; by default CSV to standard output")
       ->type_name("FILE");
+  PredictionChoice& choice = arguments->choice;
+  command->add_option("--tasks", choice.tasks, "Only these tasks: names or globs")
+      ->type_name("GLOB");
+  command->add_flag("--spread", choice.spread, "Add TASK:spread, the deviation between the models");
+  command->add_flag("--embeddings", choice.embeddings,
+                    "Write the trunk's outputs in place of tasks");
   add_threads_option(*command, arguments->threads);
 }
 

@@ -43,6 +43,12 @@ void train(const TrainArguments& arguments) {
   Experiment experiment = Experiment::load(config, catalog, executor);
   print_note(experiment.data.summary.describe());
   print_warnings(experiment.data.summary.warnings);
+  if (experiment.transfer) {
+    const Transfer::Outcome outcome =
+        experiment.transfer->describe(experiment.architecture, experiment.data.schema);
+    print_note(outcome.summary + "\n");
+    print_warnings(outcome.warnings);
+  }
   settings.stop = &stop_on_signals();
   const RunResult result = run(experiment, settings, executor);
   print_note("\n");

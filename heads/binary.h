@@ -37,6 +37,19 @@ class BinaryHead final : public Head, public OnnxHead {
     for (Index r = 0; r < outputs.rows; ++r) predictions(r, 0) = simd::sigmoid(outputs(r, 0));
   }
 
+  /// The mean probability.
+  void average(const Task&, std::span<const MemberOutputs> members,
+               MatrixView outputs) const override {
+    for (Index r = 0; r < outputs.rows; ++r) {
+      const auto chance = [&](double sign) {
+        return mean_over(members, [&](const MemberOutputs& member) {
+          return 1 / (1 + std::exp(-sign * member.outputs(r, 0)));
+        });
+      };
+      outputs(r, 0) = finite_log(chance(1)) - finite_log(chance(-1));
+    }
+  }
+
   Assessment assess(const Task& task, ConstMatrixView outputs,
                     const TaskLabels& labels) const override {
     std::vector<float> probabilities(outputs.rows);

@@ -41,6 +41,13 @@ class CountHead final : public Head, public OnnxHead {
     }
   }
 
+  /// The mean count.
+  void average(const Task&, std::span<const MemberOutputs> members,
+               MatrixView outputs) const override {
+    const Matrix mean = mean_prediction(members, 1);
+    for (Index r = 0; r < outputs.rows; ++r) outputs(r, 0) = std::log(mean(r, 0));
+  }
+
   Assessment assess(const Task& task, ConstMatrixView outputs,
                     const TaskLabels& labels) const override {
     std::vector<float> rates(outputs.rows);

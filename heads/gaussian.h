@@ -32,6 +32,22 @@ class GaussianHead final : public ScaledHead, public OnnxHead {
     }
   }
 
+  /// The normal distribution with the mean and the variance of the members' mixture.
+  void average(const Task& task, std::span<const MemberOutputs> members,
+               MatrixView outputs) const override {
+    ScaledHead::average(task, members, outputs.col_range(0, 1));
+    for (Index r = 0; r < outputs.rows; ++r) {
+      const double variance = mean_over(members, [&](const MemberOutputs& member) {
+        const Normal own = Normal::from_outputs(member.outputs.row(r));
+        const double away = LabelScale::restandardize(*member.task, task, own.mean) - outputs(r, 0);
+        const double deviation =
+            own.deviation * LabelScale::spread(*member.task) / LabelScale::spread(task);
+        return away * away + deviation * deviation;
+      });
+      outputs(r, 1) = static_cast<float>(Normal::raw_deviation(std::sqrt(variance)));
+    }
+  }
+
   Assessment assess(const Task& task, ConstMatrixView outputs,
                     const TaskLabels& labels) const override {
     constexpr double kHalfWidthOf90 = 1.6448536269514722;

@@ -41,6 +41,16 @@ class MulticlassHead final : public Head, public OnnxHead {
     choose_classes(predictions);
   }
 
+  /// The mean probability of each class.
+  void average(const Task&, std::span<const MemberOutputs> members,
+               MatrixView outputs) const override {
+    const Matrix mean = mean_prediction(members, 1 + std::ssize(members.front().task->classes));
+    fill(outputs, 0);
+    for (Index r = 0; r < outputs.rows; ++r) {
+      for (Index c = 1; c < mean.cols(); ++c) outputs(r, c - 1) = finite_log(mean(r, c));
+    }
+  }
+
   Assessment assess(const Task& task, ConstMatrixView outputs,
                     const TaskLabels& labels) const override {
     Matrix probabilities(outputs.rows, outputs.cols);

@@ -52,6 +52,20 @@ class OrdinalHead final : public Head, public OnnxHead {
     choose_classes(predictions);
   }
 
+  /// The mean probability of each class.
+  void average(const Task& task, std::span<const MemberOutputs> members,
+               MatrixView outputs) const override {
+    const Matrix mean = mean_prediction(members, 1 + classes(task));
+    fill(outputs, 0);
+    for (Index r = 0; r < outputs.rows; ++r) {
+      double beyond = 0;
+      for (Index k = classes(task) - 2; k >= 0; --k) {
+        beyond += mean(r, 2 + k);
+        outputs(r, k) = finite_log(beyond) - finite_log(mean(r, 1 + k));
+      }
+    }
+  }
+
   Assessment assess(const Task& task, ConstMatrixView outputs,
                     const TaskLabels& labels) const override {
     Matrix predictions(outputs.rows, 1 + classes(task));

@@ -74,6 +74,19 @@ class QuantileHead final : public ScaledHead, public OnnxHead {
     }
   }
 
+  /// The mean of each quantile, after each member's have been sorted.
+  void average(const Task& task, std::span<const MemberOutputs> members,
+               MatrixView outputs) const override {
+    std::vector<MemberOutputs> in_order(members.begin(), members.end());
+    std::vector<Matrix> sorted(members.size());
+    for (std::size_t m = 0; m < members.size(); ++m) {
+      sorted[m].assign(members[m].outputs);
+      for (Index r = 0; r < outputs.rows; ++r) sort_row(sorted[m].row(r), outputs.cols);
+      in_order[m].outputs = sorted[m];
+    }
+    ScaledHead::average(task, in_order, outputs);
+  }
+
   Assessment assess(const Task& task, ConstMatrixView outputs,
                     const TaskLabels& labels) const override {
     Matrix sorted(outputs);

@@ -20,6 +20,18 @@ class ScaledHead : public Head {
     scale_.to_targets(task, labels);
   }
 
+  /// The mean on the transformed scale, on which errors are measured.
+  void average(const Task& task, std::span<const MemberOutputs> members,
+               MatrixView outputs) const override {
+    for (Index r = 0; r < outputs.rows; ++r) {
+      for (Index c = 0; c < outputs.cols; ++c) {
+        outputs(r, c) = static_cast<float>(mean_over(members, [&](const MemberOutputs& member) {
+          return LabelScale::restandardize(*member.task, task, member.outputs(r, c));
+        }));
+      }
+    }
+  }
+
   const LabelScale& scale() const { return scale_; }
 
  private:

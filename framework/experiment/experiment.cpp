@@ -16,6 +16,7 @@ struct CheckedConfig {
   std::uint64_t seed = 0;
   std::vector<HeadSpec> heads;
   DataSpec data;
+  std::optional<Transfer> transfer;
 
   CheckedConfig(const Value& config, const Catalog& catalog) : root(config) {
     const Index version =
@@ -42,6 +43,8 @@ struct CheckedConfig {
     data = read_data_spec(root, requests);
     read_sweep(root, static_cast<Index>(seed));
     root.record("sweep", {});  // checked, but no part of a single run
+    transfer = Transfer::read(root, catalog);
+    if (transfer) transfer->inherit_trunk(root.plugin("trunk", "", ""));
   }
 };
 
@@ -69,17 +72,27 @@ Experiment Experiment::load(const Value& config, const Catalog& catalog, Executo
                             const LoadSettings& settings) {
   check(config, catalog);  // the defaults wait for the data, but a misspelt key should not
   CheckedConfig checked(config, catalog);
-  LoadedData data = load_data(checked.data, checked.seed, executor, settings);
+  LoadSettings loading = settings;
+  if (checked.transfer && loading.pretrained == nullptr)
+    loading.pretrained = &checked.transfer->saved->schema();
+  LoadedData data = load_data(checked.data, checked.seed, executor, loading);
   check_labels(checked.heads, data.schema, data.dataset, &data.places);
   Plan plan = read_plan(checked.root, catalog, DataProfile::of(data));
+  if (checked.transfer) plan.recipe.training.thaw_after = checked.transfer->thaw_after;
   checked.root.finish();
-  return {checked.root.resolved(), checked.seed,
-          std::move(data),         {plan.trunk, plan.trunk_config, checked.heads},
-          std::move(plan.recipe),  plan.checkpoints};
+  return {checked.root.resolved(),
+          checked.seed,
+          std::move(data),
+          {plan.trunk, plan.trunk_config, checked.heads},
+          std::move(plan.recipe),
+          plan.checkpoints,
+          std::move(checked.transfer)};
 }
 
 Model Experiment::make_model() const {
-  return {architecture, data.schema, data.dataset, data.split.train, seed};
+  Model model(architecture, data.schema, data.dataset, data.split.train, seed);
+  if (transfer) transfer->apply(model);
+  return model;
 }
 
 }  // namespace lacuna

@@ -2,6 +2,7 @@
 
 #include <lacuna/data/loader.h>
 #include <lacuna/experiment/catalog.h>
+#include <lacuna/experiment/transfer.h>
 #include <lacuna/train/checkpoint.h>
 
 namespace lacuna {
@@ -17,7 +18,7 @@ struct Experiment {
   /// Checks a config as far as that goes without reading its data.
   static void check(const Value& config, const Catalog& catalog);
 
-  /// The model with its initial weights.
+  /// The model with its initial weights, which under transfer are the saved model's.
   Model make_model() const;
 
   Value config;  ///< With every default filled in and every path absolute, so that it runs again.
@@ -26,6 +27,7 @@ struct Experiment {
   Architecture architecture;
   Recipe recipe;  ///< Its schedule and balancer have state, so it serves one Trainer.
   CheckpointSettings checkpoints;
+  std::optional<Transfer> transfer;
 };
 
 }  // namespace lacuna

@@ -25,6 +25,15 @@ void read_optimizer(Options& options, const Catalog& catalog, Recipe& recipe) {
       catalog.schedules.create(options.plugin("schedule", "constant", "how the rate changes"));
 }
 
+std::optional<RareTaskSampling> read_sampling(Options options) {
+  if (options.choice("type", {"uniform", "rare_tasks"}, "which rows an epoch takes") == "uniform")
+    return std::nullopt;
+  const RareTaskSampling usual;
+  return RareTaskSampling{
+      options.number("power", usual.power, "how strongly rarity counts", Range::at_least(0)),
+      options.number("limit", usual.limit, "the most that a row is favoured", Range::at_least(1))};
+}
+
 void read_training(Options& options, const Catalog& catalog, Plan& plan) {
   TrainingSettings& settings = plan.recipe.training;
   settings.epochs = options.integer("epochs", settings.epochs,
@@ -33,6 +42,8 @@ void read_training(Options& options, const Catalog& catalog, Plan& plan) {
       options.integer("batch_size", settings.batch_size, "rows in a batch", count_from(1));
   settings.accumulate = options.integer("accumulate", 1, "batches in a step", count_from(1));
   settings.shuffle = options.flag("shuffle", true, "take the rows in a new order each epoch");
+  settings.sampling = read_sampling(
+      options.plugin("sampling", "uniform", "uniform, or rare_tasks to favour their rows"));
   settings.patience = options.integer(
       "patience", settings.patience,
       "epochs without a better validation error before stopping; 0 is never", count_from(0));

@@ -18,6 +18,15 @@ namespace {
 
 constexpr int kMetricsVersion = 1;
 
+void protect_transfer_source(const Experiment& experiment, const RunFolder& folder) {
+  std::error_code ignored;
+  if (experiment.transfer &&
+      std::filesystem::equivalent(experiment.transfer->path, folder.model(), ignored)) {
+    throw InputError(folder.model() +
+                     ": the run would replace the model that it starts from; choose another --out");
+  }
+}
+
 DirectoryLock claim_folder(const RunSettings& settings) {
   std::error_code error;
   std::filesystem::create_directories(settings.directory, error);
@@ -57,13 +66,6 @@ RunResult keep_finished(const RunFolder& folder, const Experiment& experiment, M
           Value::list()};
 }
 
-void add_training_labels(const Model& model, Value& task_scores) {
-  auto scores = task_scores.items().begin();
-  for (const ModelHead& head : model.heads()) {
-    for (const Task& task : head.tasks) (scores++)->append("training_labels", task.training_labels);
-  }
-}
-
 std::vector<ScoredPart> evaluate_parts(const Model& model, const LoadedData& data,
                                        MeanFilter filter, Executor& executor) {
   std::vector<ScoredPart> parts;
@@ -81,11 +83,7 @@ std::vector<ScoredPart> evaluate_parts(const Model& model, const LoadedData& dat
 Value metrics_of(const Model& model, const std::vector<ScoredPart>& parts) {
   Value metrics = Value::map();
   for (const auto& [name, rows, evaluation] : parts) {
-    Value& part = metrics[name] = evaluation.scores.to_value();
-    add_training_labels(model, part["tasks"]);
-    part["rows"] = rows;
-    part["loss"] = evaluation.loss;
-    part["error"] = evaluation.error;
+    metrics[name] = describe_part(evaluation, model.heads(), rows);
   }
   return metrics;
 }
@@ -124,6 +122,18 @@ void check_run_folder(const RunSettings& settings) {
   }
 }
 
+Value describe_part(const Evaluation& evaluation, std::span<const ModelHead> heads, Index rows) {
+  Value part = evaluation.scores.to_value();
+  auto scores = part["tasks"].items().begin();
+  for (const ModelHead& head : heads) {
+    for (const Task& task : head.tasks) (scores++)->append("training_labels", task.training_labels);
+  }
+  part["rows"] = rows;
+  part["loss"] = evaluation.loss;
+  part["error"] = evaluation.error;
+  return part;
+}
+
 Value score_splits(const Model& model, const LoadedData& data, MeanFilter filter,
                    Executor& executor) {
   return metrics_of(model, evaluate_parts(model, data, filter, executor));
@@ -142,12 +152,13 @@ RunResult run(Experiment& experiment, const RunSettings& settings, Executor& exe
                             settings.stop);
   trainer.observe(history);
   std::optional<RunReporter> reporter;
-  if (writes) reporter.emplace(folder, trainer, history);
+  if (writes && settings.writes_reports) reporter.emplace(folder, trainer, history);
   for (Observer* observer : settings.observers) trainer.observe(*observer);
   trainer.observe(checkpointer);
 
   std::optional<DirectoryLock> lock;
   if (writes) {
+    protect_transfer_source(experiment, folder);
     lock.emplace(claim_folder(settings));
     const bool resumes = settings.earlier == EarlierRun::resume;
     if (resumes && std::filesystem::exists(folder.checkpoint())) {

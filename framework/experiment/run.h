@@ -25,6 +25,7 @@ struct RunSettings {
   /// Set it from any thread or a signal handler, and the run saves and throws Interrupted.
   const std::atomic<bool>* stop = nullptr;
   bool saves_model = true;
+  bool writes_reports = true;  ///< The diagnostics, report.html and TensorBoard's events.
 };
 
 struct RunResult {
@@ -44,5 +45,8 @@ RunResult run(Experiment& experiment, const RunSettings& settings, Executor& exe
 /// The scores of a model by part of the split: "valid" and "test", or "train" if neither has rows.
 Value score_splits(const Model& model, const LoadedData& data, MeanFilter filter,
                    Executor& executor);
+
+/// One part of metrics.json.
+Value describe_part(const Evaluation& evaluation, std::span<const ModelHead> heads, Index rows);
 
 }  // namespace lacuna

@@ -58,6 +58,8 @@ std::string RunFolder::find_model(const std::string& path) {
   if (!std::filesystem::is_directory(path)) return path;
   const RunFolder folder(path);
   if (is_there(folder.model())) return folder.model();
+  if (is_there(folder.file("sweep.json")))
+    throw InputError(path + ": this is a sweep, and one model is needed; name a run under trials/");
   throw InputError(fmt::format("{}: there is no model.safetensors here; {}", path,
                                folder.holds_run()
                                    ? "the run is unfinished, so train it with --resume"

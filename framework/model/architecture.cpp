@@ -47,6 +47,16 @@ HeadSpec read_head(std::string name, Options options, const ModelCatalog& catalo
   return spec;
 }
 
+bool HeadSpec::predicts_like(const HeadSpec& other) const {
+  const auto meaning = [](Value keys) {
+    for (const char* key :
+         {"loss", "hidden", "activation", "dropout", "lr_scale", "weight_decay", "standardize"})
+      keys.erase(key);
+    return keys;
+  };
+  return meaning(config) == meaning(other.config);
+}
+
 Value Architecture::to_value() const {
   Value head_configs = Value::map();
   for (const HeadSpec& head : heads) head_configs.append(head.name, head.config);

@@ -30,6 +30,9 @@ struct HeadSpec {
   double lr_scale = 1;
   std::optional<double> weight_decay;
   Value config;  ///< The keys that make this again.
+
+  /// Whether the two heads' outputs mean the same, however each is trained.
+  bool predicts_like(const HeadSpec& other) const;
 };
 
 /// Reads these keys before any others of the head's section.

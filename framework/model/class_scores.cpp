@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace lacuna {
 
@@ -21,6 +22,11 @@ void choose_classes(MatrixView predictions) {
     predictions(r, 0) =
         static_cast<float>(std::ranges::max_element(probabilities) - probabilities.begin());
   }
+}
+
+float finite_log(double probability) {
+  return static_cast<float>(
+      std::log(std::max<double>(probability, std::numeric_limits<float>::min())));
 }
 
 Metric prior_log_loss(const TaskLabels& labels, std::span<const double> priors) {

@@ -19,4 +19,7 @@ Assessment assess_classes(ConstMatrixView probabilities, const TaskLabels& label
 /// The log loss of always predicting `priors`.
 Metric prior_log_loss(const TaskLabels& labels, std::span<const double> priors);
 
+/// The logarithm of a probability that may have been rounded to 0.
+float finite_log(double probability);
+
 }  // namespace lacuna

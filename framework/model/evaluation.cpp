@@ -44,27 +44,6 @@ void record_batch(Pass& pass, const ModelHead& head, std::vector<Index>& cursors
   }
 }
 
-std::vector<HeadOutcomes> collect_outcomes(const Model& model, const Dataset& dataset,
-                                           std::span<const Index> rows, Executor& executor) {
-  constexpr Index kBatchRows = 256;
-  const std::span<const ModelHead> heads = model.heads();
-  if (dataset.labels.size() != heads.size()) throw InputError("scoring needs labels for each head");
-  std::vector<HeadOutcomes> outcomes;
-  std::vector<std::vector<Index>> cursors;
-  for (std::size_t h = 0; h < heads.size(); ++h) {
-    outcomes.push_back(reserve_outcomes(dataset.labels[h].cells, rows, heads[h].outputs.cols()));
-    cursors.push_back(outcomes.back().starts);
-  }
-  Pass pass(model.graph(), executor);
-  Batcher batcher(dataset, Batcher::Take::unweighted_labels);
-  for (Index first = 0; first < std::ssize(rows); first += kBatchRows) {
-    pass.feed(batcher.gather(rows.subspan(first, std::min(kBatchRows, std::ssize(rows) - first))));
-    for (std::size_t h = 0; h < heads.size(); ++h)
-      record_batch(pass, heads[h], cursors[h], outcomes[h]);
-  }
-  return outcomes;
-}
-
 // For each label in the order of `outcomes`, whether its weight is above 0.
 std::vector<bool> find_weighted(const Labels& labels, std::span<const Index> rows,
                                 const HeadOutcomes& outcomes) {
@@ -80,10 +59,10 @@ std::vector<bool> find_weighted(const Labels& labels, std::span<const Index> row
 }
 
 // The weighted outcomes of one task, as those of a head with that task alone.
-HeadOutcomes keep_weighted(const HeadOutcomes& all, Index task, const std::vector<bool>& weighted) {
+HeadOutcomes keep_weighted(const HeadOutcomes& all, Index task) {
   HeadOutcomes kept{.outputs = Matrix(all.labels_of(task).size(), all.outputs.cols())};
   for (Index i = all.starts[task]; i < all.starts[task + 1]; ++i) {
-    if (!weighted[i]) continue;
+    if (!all.weighted[i]) continue;
     std::copy_n(all.outputs.row(i), all.outputs.cols(), kept.outputs.row(std::ssize(kept.labels)));
     kept.labels.push_back(all.labels[i]);
     kept.censors.push_back(all.censors[i]);
@@ -95,8 +74,7 @@ HeadOutcomes keep_weighted(const HeadOutcomes& all, Index task, const std::vecto
 // A label of weight 0 is scored like any other. But it is missing for training, of which the choice
 // of the epoch is a part, so the relative errors leave it out. Returns how many labels each has.
 std::vector<Index> assess_head(const ModelHead& head, const HeadOutcomes& outcomes,
-                               const std::vector<bool>& weighted, Executor& executor,
-                               MeanFilter filter, Evaluation& evaluation) {
+                               Executor& executor, MeanFilter filter, Evaluation& evaluation) {
   constexpr Index kCostOfLabel = 256;
   const Index tasks = std::ssize(head.tasks);
   HeadScores& scores = evaluation.scores.heads.emplace_back(HeadScores{head.spec.name});
@@ -116,10 +94,10 @@ std::vector<Index> assess_head(const ModelHead& head, const HeadOutcomes& outcom
       scores.tasks[t] = std::move(result.scores);
       if (task.training_labels == 0) continue;
       errors[t] = result.relative_error;
-      counts[t] = std::count(weighted.begin() + outcomes.starts[t],
-                             weighted.begin() + outcomes.starts[t + 1], true);
+      counts[t] = std::count(outcomes.weighted.begin() + outcomes.starts[t],
+                             outcomes.weighted.begin() + outcomes.starts[t + 1], true);
       if (counts[t] == labels.size()) continue;
-      const HeadOutcomes kept = keep_weighted(outcomes, t, weighted);
+      const HeadOutcomes kept = keep_weighted(outcomes, t);
       errors[t] = head.spec.head->assess(task, kept.outputs_of(0, task.outputs), kept.labels_of(0))
                       .relative_error;
     }
@@ -153,19 +131,45 @@ ConstMatrixView HeadOutcomes::outputs_of(Index task, Index width) const {
   return {outputs.row(starts[task]), starts[task + 1] - starts[task], width, outputs.cols()};
 }
 
+std::vector<HeadOutcomes> collect_outcomes(const Model& model, const Dataset& dataset,
+                                           std::span<const Index> rows, Executor& executor) {
+  constexpr Index kBatchRows = 256;
+  const std::span<const ModelHead> heads = model.heads();
+  if (dataset.labels.size() != heads.size()) throw InputError("scoring needs labels for each head");
+  std::vector<HeadOutcomes> outcomes;
+  std::vector<std::vector<Index>> cursors;
+  for (std::size_t h = 0; h < heads.size(); ++h) {
+    outcomes.push_back(reserve_outcomes(dataset.labels[h].cells, rows, heads[h].outputs.cols()));
+    outcomes.back().weighted = find_weighted(dataset.labels[h], rows, outcomes.back());
+    cursors.push_back(outcomes.back().starts);
+  }
+  Pass pass(model.graph(), executor);
+  Batcher batcher(dataset, Batcher::Take::unweighted_labels);
+  for (Index first = 0; first < std::ssize(rows); first += kBatchRows) {
+    pass.feed(batcher.gather(rows.subspan(first, std::min(kBatchRows, std::ssize(rows) - first))));
+    for (std::size_t h = 0; h < heads.size(); ++h)
+      record_batch(pass, heads[h], cursors[h], outcomes[h]);
+  }
+  return outcomes;
+}
+
 Evaluation evaluate(const Model& model, const Dataset& dataset, std::span<const Index> rows,
                     Executor& executor, MeanFilter filter) {
+  return assess_outcomes(model.heads(), collect_outcomes(model, dataset, rows, executor), executor,
+                         filter);
+}
+
+Evaluation assess_outcomes(std::span<const ModelHead> heads, std::vector<HeadOutcomes> outcomes,
+                           Executor& executor, MeanFilter filter) {
   Evaluation evaluation{.scores = {.min_labels = filter.min_labels},
-                        .outcomes = collect_outcomes(model, dataset, rows, executor)};
+                        .outcomes = std::move(outcomes)};
   RunningMean loss;
   RunningMean mean_error;
-  for (std::size_t h = 0; h < model.heads().size(); ++h) {
-    const HeadOutcomes& outcomes = evaluation.outcomes[h];
-    const std::vector<bool> weighted = find_weighted(dataset.labels[h], rows, outcomes);
-    const std::vector<Index> counts =
-        assess_head(model.heads()[h], outcomes, weighted, executor, filter, evaluation);
-    for (std::size_t i = 0; i < weighted.size(); ++i) {
-      if (weighted[i]) loss.add(outcomes.losses[i], 1);
+  for (std::size_t h = 0; h < heads.size(); ++h) {
+    const HeadOutcomes& own = evaluation.outcomes[h];
+    const std::vector<Index> counts = assess_head(heads[h], own, executor, filter, evaluation);
+    for (std::size_t i = 0; i < own.weighted.size(); ++i) {
+      if (own.weighted[i]) loss.add(own.losses[i], 1);
     }
     for (std::size_t t = 0; t < counts.size(); ++t) {
       const std::optional<double> error = evaluation.relative_errors[h][t];

@@ -16,6 +16,7 @@ struct HeadOutcomes {
   std::vector<Censor> censors;
   std::vector<float> losses;
   Matrix outputs;
+  std::vector<bool> weighted;  ///< Whether each label's weight is above 0.
 
   TaskLabels labels_of(Index task) const;
   ConstMatrixView outputs_of(Index task, Index width) const;
@@ -42,5 +43,11 @@ struct Evaluation {
 /// Runs the model on the observed labels of these rows, and nowhere else.
 Evaluation evaluate(const Model& model, const Dataset& dataset, std::span<const Index> rows,
                     Executor& executor, MeanFilter filter = {});
+
+/// The two halves of `evaluate`, between which an ensemble averages.
+std::vector<HeadOutcomes> collect_outcomes(const Model& model, const Dataset& dataset,
+                                           std::span<const Index> rows, Executor& executor);
+Evaluation assess_outcomes(std::span<const ModelHead> heads, std::vector<HeadOutcomes> outcomes,
+                           Executor& executor, MeanFilter filter = {});
 
 }  // namespace lacuna

@@ -26,6 +26,20 @@ inline std::optional<double> error_ratio(const Metric& error, const Metric& base
   return *error.value / *baseline.value;
 }
 
+/// What one member of an ensemble gives for a task.
+struct MemberOutputs {
+  const Task* task;  ///< With that member's own state.
+  ConstMatrixView outputs;
+};
+
+/// The mean of `number(member)`.
+template <class Number>
+double mean_over(std::span<const MemberOutputs> members, Number number) {
+  double sum = 0;
+  for (const MemberOutputs& member : members) sum += number(member);
+  return sum / static_cast<double>(members.size());
+}
+
 /// A kind of task: what its labels are, what the network's outputs mean, and how they are scored.
 /// The weights, the masking and the kernels are the model's business. A head holds only its
 /// options, and its methods run on many threads at once.
@@ -61,6 +75,16 @@ class Head {
   /// task's name and its counts of labels.
   virtual Assessment assess(const Task& task, ConstMatrixView outputs,
                             const TaskLabels& labels) const = 0;
+
+  /// Fills `outputs` with those that stand, under the state of `task`, for the members' mean
+  /// prediction. This base averages the outputs themselves, which is right only if their meaning
+  /// does not depend on what `fit` learned.
+  virtual void average(const Task& task, std::span<const MemberOutputs> members,
+                       MatrixView outputs) const;
+
+ protected:
+  /// The mean of what `predict` gives for each member, which has this many columns.
+  Matrix mean_prediction(std::span<const MemberOutputs> members, Index columns) const;
 };
 
 }  // namespace lacuna

@@ -34,6 +34,10 @@ class LabelScale {
   static double unstandardize(const Task& task, double output) {
     return task.head_state[0] + task.head_state[1] * output;
   }
+  /// The output under one task's scaler that means the same under another's.
+  static double restandardize(const Task& from, const Task& to, double output) {
+    return (unstandardize(from, output) - to.head_state[0]) / spread(to);
+  }
   static double spread(const Task& task) { return task.head_state[1]; }
   static float mean_target(const Task& task) {
     return static_cast<float>((task.head_state[2] - task.head_state[0]) / spread(task));

@@ -136,6 +136,12 @@ Model::Model(Architecture architecture, Schema schema, const Dataset& dataset,
   }
 }
 
+void Model::continue_task(Index head, Index task, const Task& saved) {
+  Task& own = heads_.at(head).tasks.at(task);
+  own.head_state = saved.head_state;
+  own.training_labels += saved.training_labels;
+}
+
 Index Model::weight_count() const {
   Index count = 0;
   for (const Parameter* parameter : parameters()) count += parameter->values().size();

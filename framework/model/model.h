@@ -39,6 +39,10 @@ class Model {
   void save(const std::string& path) const;
   std::string to_bytes() const;
 
+  /// Gives a task the scaler of a saved one whose weights it has taken, and counts that one's
+  /// training labels as its own too.
+  void continue_task(Index head, Index task, const Task& saved);
+
   const Schema& schema() const { return schema_; }
   const Architecture& architecture() const { return architecture_; }
   Graph& graph() { return *graph_; }

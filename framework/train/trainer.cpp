@@ -65,6 +65,8 @@ Trainer::Trainer(Model& model, const Dataset& dataset, Split split, Recipe recip
   std::erase_if(split_.train, [&](Index row) { return !has_training_label(dataset, row); });
   if (split_.train.empty())
     throw InputError("no training row has a label, so there is nothing to learn");
+  if (const auto& sampling = recipe_.training.sampling)
+    sampling_weights_ = sampling->weights(dataset, split_.train);
   require_memory(bytes_needed(), "training",
                  "use narrower layers or a smaller training.batch_size");
 }
@@ -85,13 +87,15 @@ double Trainer::bytes_needed() const {
 
 bool Trainer::stopped_early() const {
   return settings().patience > 0 && progress_.best_epoch > 0 &&
-         progress_.epoch - progress_.best_epoch >= settings().patience;
+         progress_.epoch - std::max(progress_.best_epoch, settings().thaw_after) >=
+             settings().patience;
 }
 
 void Trainer::fit() {
   if (std::exchange(fitted_, true)) throw InputError("a Trainer fits once; make another to go on");
   for (Observer* observer : observers_) observer->on_start(*this);
   while (progress_.epoch < settings().epochs && !stopped_early()) {
+    thaw_when_due();
     order_rows();
     while (progress_.batch < steps_per_epoch()) step();
     end_epoch();
@@ -100,10 +104,17 @@ void Trainer::fit() {
   take_final_weights();
 }
 
+void Trainer::thaw_when_due() {
+  if (settings().thaw_after == 0 || progress_.epoch < settings().thaw_after) return;
+  for (Parameter* parameter : model_->parameters()) parameter->frozen = false;
+}
+
 void Trainer::order_rows() {
-  order_ = split_.train;
-  if (!settings().shuffle) return;
-  model_->graph().random().fork("order").fork(progress_.epoch).shuffle(std::span(order_));
+  const Random random = model_->graph().random();
+  order_ = settings().sampling ? sample_rows(split_.train, sampling_weights_,
+                                             random.fork("sampling").fork(progress_.epoch))
+                               : split_.train;
+  if (settings().shuffle) random.fork("order").fork(progress_.epoch).shuffle(std::span(order_));
 }
 
 void Trainer::step() {

@@ -2,6 +2,7 @@
 
 #include <lacuna/train/batch_gradients.h>
 #include <lacuna/train/observer.h>
+#include <lacuna/train/sampling.h>
 #include <lacuna/train/schedule.h>
 
 #include <limits>
@@ -19,6 +20,9 @@ struct TrainingSettings {
   Index patience = 0;     ///< Epochs without a better validation error before it stops; 0 is never.
   bool keep_best = true;  ///< With validation rows, end on the best epoch's weights.
   MeanFilter means;
+  std::optional<RareTaskSampling> sampling;  ///< Without it, an epoch takes each row once.
+  /// The epochs after which frozen parameters start to train, and patience to count; 0 is never.
+  Index thaw_after = 0;
 };
 
 /// How to train. Only the rule is required.
@@ -71,6 +75,7 @@ class Trainer {
 
  private:
   Index step_rows() const { return settings().batch_size * settings().accumulate; }
+  void thaw_when_due();
   void order_rows();
   void step();
   void end_epoch();
@@ -86,6 +91,7 @@ class Trainer {
   Optimizer optimizer_;
   std::vector<Observer*> observers_;
   Progress progress_;
+  std::vector<double> sampling_weights_;
   std::vector<Index> order_;
   std::vector<Matrix> best_weights_;
   bool fitted_ = false;

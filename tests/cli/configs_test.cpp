@@ -31,10 +31,14 @@ TEST_F(Configs, EveryExampleOnTheClinicTrainsAndPredicts) {
   int examples = 0;
   for (const std::string& name : names) {
     const std::string text = read(name);
-    if (text.find("table: data/clinic.csv") == std::string::npos || text.find("\nsweep:") != std::string::npos) continue;
+    if (text.find("table: data/clinic.csv") == std::string::npos ||
+        text.find("\nsweep:") != std::string::npos)
+      continue;
+    if (name == "transfer.yaml") continue;  // needs an earlier run; the experiment suite has it
     SCOPED_TRACE(name);
     ++examples;
-    ASSERT_THAT(lacuna({"train", name, "--out", "run", "--force", "--set", "training.epochs=2"}), exits_with(0));
+    ASSERT_THAT(lacuna({"train", name, "--out", "run", "--force", "--set", "training.epochs=2"}),
+                exits_with(0));
     EXPECT_THAT(lacuna({"evaluate", "run"}), exits_with(0));
     EXPECT_THAT(lacuna({"predict", "run", "data/clinic.csv"}), exits_with(0));
   }

@@ -1,5 +1,6 @@
 #include <lacuna/core/error.h>
 #include <lacuna/core/json.h>
+#include <lacuna/core/text.h>
 #include <lacuna/core/yaml.h>
 #include <lacuna/experiment/sweep/folder.h>
 #include <lacuna/experiment/sweep/results.h>
@@ -7,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 
@@ -37,6 +39,12 @@ bool SweepFolder::holds_sweep() const {
   std::error_code ignored;
   return std::filesystem::is_regular_file(file(kSweepIndex), ignored) &&
          read_file(file(kSweepIndex)).find("\"sweep_version\"") != std::string::npos;
+}
+
+bool SweepFolder::owns(const std::string& path) const {
+  std::error_code ignored;
+  const std::filesystem::path run = std::filesystem::canonical(path, ignored).parent_path();
+  return std::filesystem::equivalent(run.parent_path().parent_path(), file("trials"), ignored);
 }
 
 void SweepFolder::require_nothing_foreign() const {
@@ -80,24 +88,38 @@ void SweepFolder::write(const SweepResults& results) const {
                                     ranked.front()->name, to_yaml(config)));
 }
 
-std::vector<std::string> SweepFolder::best_runs() const {
+std::vector<std::string> SweepFolder::runs_at(const std::string& path) {
+  if (const SweepFolder sweep(path); sweep.holds_sweep()) return sweep.runs_of("");
+  std::error_code ignored;
+  const std::filesystem::path trial = std::filesystem::canonical(path, ignored);
+  const SweepFolder owner(trial.parent_path().parent_path().string());
+  if (trial.parent_path().filename() != "trials" || !owner.holds_sweep()) return {path};
+  return owner.runs_of(trial.filename().string());
+}
+
+std::vector<std::string> SweepFolder::runs_of(const std::string& trial_name) const {
   const Value index = parse_json(read_file(file(kSweepIndex)), file(kSweepIndex));
   if (index.at("sweep_version").integer() > kVersion)
     throw InputError(file(kSweepIndex) + ": a newer Lacuna wrote this sweep; upgrade");
   if (!index.at("finished").boolean())
     throw InputError(directory_ + ": the sweep is unfinished, so run it with --resume");
   const std::vector<std::string> ranked = index.at("ranked").texts();
+  if (ranked.empty()) throw InputError(directory_ + ": every trial of the sweep failed");
+  const std::string& name = trial_name.empty() ? ranked.front() : trial_name;
+  if (std::ranges::count(ranked, name) == 0)
+    throw InputError(fmt::format("{}: {} is not among the ranked trials", directory_, quote(name)));
   std::vector<std::string> runs;
   for (const Value& trial : index.at("trials").items()) {
-    if (ranked.empty() || trial.at("name").text() != ranked.front()) continue;
+    if (trial.at("name").text() != name) continue;
     for (const std::string& folder : trial.at("runs").texts()) {
       runs.push_back(file(folder));
       if (std::filesystem::exists(run(folder).model())) continue;
-      throw InputError(directory_ + ": the best trial's models were not kept; train them with " +
-                       "lacuna sweep CONFIG --resume --set sweep.keep=best");
+      throw InputError(
+          fmt::format("{}: the models of {} were not kept; to train them again, run the sweep with "
+                      "--resume --set sweep.keep={}",
+                      directory_, quote(name), name == ranked.front() ? "best" : "all"));
     }
   }
-  if (runs.empty()) throw InputError(directory_ + ": every trial of the sweep failed");
   return runs;
 }
 

@@ -143,6 +143,7 @@ SweepSpec read_sweep(Options& root, Index seed) {
   read_search(options, spec);
   read_repeats(options, spec);
   read_selection(options, spec);
+  spec.writes_reports = options.flag("reports", false, "write each run's diagnostics and report");
   options.finish();
   return spec;
 }

@@ -38,6 +38,7 @@ struct SweepSpec {
   std::string select;                   ///< `error`, `loss`, METRIC, HEAD.METRIC or TASK.METRIC.
   bool higher_is_better = false;
   KeptModels keep = KeptModels::best;
+  bool writes_reports = false;
   std::string where;  ///< The section's place, for messages.
 };
 

@@ -82,8 +82,14 @@ class Sweeper {
   }
 
   Experiment load(const Job& job, Executor& executor) {
-    return Experiment::load(job.trial->config_of(*job.run, *config_), *catalog_, executor,
-                            {.sources = &sources_});
+    Experiment experiment = Experiment::load(job.trial->config_of(*job.run, *config_), *catalog_,
+                                             executor, {.sources = &sources_});
+    if (experiment.transfer && folder_.owns(experiment.transfer->path)) {
+      throw InputError(
+          experiment.transfer->path +
+          ": the sweep may delete the model that it starts from; choose another --out");
+    }
+    return experiment;
   }
 
   void check_folder() const {
@@ -190,7 +196,8 @@ class Sweeper {
                                  {.directory = files.directory(),
                                   .earlier = resumes ? EarlierRun::resume : EarlierRun::replace,
                                   .stop = settings_.stop,
-                                  .saves_model = spec().keep != KeptModels::none},
+                                  .saves_model = spec().keep != KeptModels::none,
+                                  .writes_reports = spec().writes_reports},
                                  executor);
     std::filesystem::remove(files.checkpoint());
     return scores_of(result.metrics);
