@@ -206,7 +206,7 @@ TEST_F(Reports, ThePageSortsAndSearchesAndKeepsNamesAsText) {
   const std::string hostile = "</script><script>console.error(1)</script><!--<img src=x>\"'&amp;";
   std::string table = read("data/clinic.csv");
   table.replace(table.find("glucose"), 7,
-                "\"</script><script>console.error(1)</script><!--<img src=x>\"\"'&amp;\"");
+                R"csv("</script><script>console.error(1)</script><!--<img src=x>""'&amp;")csv");
   dir.write("data/clinic.csv", table);
   findings({"heads.measurements.columns=[systolic, '*script*']",
             "heads.\"<img src=y>\"={type: binary, columns: [referred]}"});
