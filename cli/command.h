@@ -11,6 +11,10 @@
 #include <string>
 #include <vector>
 
+namespace lacuna {
+class Collective;
+}
+
 namespace lacuna::cli {
 
 /// Adds a subcommand whose flags are bound to a new `Arguments`, which `action` then receives.
@@ -62,7 +66,8 @@ void print_warnings(std::span<const std::string> warnings);
 /// The table of each scored part in `metrics`.
 std::string format_parts(const Value& metrics);
 
-void add_train(CLI::App& app);
+/// `ranks` is null for a process that runs alone.
+void add_train(CLI::App& app, Collective* ranks);
 void add_sweep(CLI::App& app);
 void add_predict(CLI::App& app);
 void add_evaluate(CLI::App& app);

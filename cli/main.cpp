@@ -1,6 +1,7 @@
 #include <lacuna/compute/product_cache.h>
 
 #include "command.h"
+#include "launch.h"
 #include "stop_signal.h"
 
 #include <fmt/core.h>
@@ -37,14 +38,14 @@ void reject_unknown_command(const CLI::App& app, std::string_view word) {
       fmt::format("unknown command {}; {}", lacuna::quote(word), lacuna::suggest(word, names)));
 }
 
-int dispatch(int argc, char** argv) {
+int dispatch(int argc, char** argv, lacuna::Collective* ranks) {
   CLI::App app("Trains multi-task networks on data in which most labels are missing.", "lacuna");
   app.set_version_flag("--version", version_text);
   app.require_subcommand(1);
   app.footer("Run 'lacuna COMMAND --help' for its options and an example.");
   lacuna::cli::add_init(app);
   lacuna::cli::add_check(app);
-  lacuna::cli::add_train(app);
+  lacuna::cli::add_train(app, ranks);
   lacuna::cli::add_sweep(app);
   lacuna::cli::add_inspect(app);
   lacuna::cli::add_graph(app);
@@ -74,8 +75,10 @@ int dispatch(int argc, char** argv) {
 int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
   lacuna::cli::exit_on_signals();
+  lacuna::cli::Launch launch;
   try {
-    return dispatch(argc, argv);
+    return launch.run(argc > 1 ? argv[1] : "",
+                      [&](lacuna::Collective* ranks) { return dispatch(argc, argv, ranks); });
   } catch (const lacuna::Interrupted& stop) {
     return report(interrupted, stop.what());
   } catch (const lacuna::InputError& error) {

@@ -40,9 +40,11 @@ ProgressDisplay::ProgressDisplay() : is_terminal_(stderr_is_terminal()) {}
 
 void ProgressDisplay::on_start(Trainer& trainer) {
   const Executor& executor = trainer.executor();
-  print_note(fmt::format("Training {} in {} an epoch, on {} ({})\n",
+  const Index ranks = trainer.share().ranks;
+  print_note(fmt::format("Training {} in {} an epoch, on {}{} ({})\n",
                          count_of(trainer.model().weight_count(), "weight"),
                          count_of(trainer.steps_per_epoch(), "step"),
+                         ranks > 1 ? fmt::format("{} ranks, the first with ", ranks) : "",
                          count_of(executor.threads(), "thread"), name_of(executor.isa())));
   if (trainer.optimizer().steps() > 0) {
     print_note(fmt::format("Resuming after step {}\n", with_commas(trainer.optimizer().steps())));

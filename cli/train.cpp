@@ -1,7 +1,9 @@
 #include <lacuna/builtin/catalog.h>
 #include <lacuna/experiment/run.h>
+#include <lacuna/train/distributed/cores.h>
 
 #include "command.h"
+#include "launch.h"
 #include "progress.h"
 #include "stop_signal.h"
 
@@ -16,6 +18,7 @@ struct TrainArguments {
   int threads = 0;
   bool resume = false;
   bool force = false;
+  Collective* ranks = nullptr;
 };
 
 void print_serious(const std::vector<Finding>& findings) {
@@ -30,7 +33,8 @@ void train(const TrainArguments& arguments) {
   ProgressDisplay progress;
   RunSettings settings{
       .directory = arguments.out.empty() ? arguments.config.default_folder() : arguments.out,
-      .observers = {&progress}};
+      .observers = {&progress},
+      .ranks = arguments.ranks};
   if (arguments.resume) settings.earlier = EarlierRun::resume;
   if (arguments.force) settings.earlier = EarlierRun::replace;
   const Catalog catalog = builtin_catalog();
@@ -39,7 +43,7 @@ void train(const TrainArguments& arguments) {
   if (config.find("sweep") != nullptr)
     print_note("Training the config once, as it stands; 'lacuna sweep' runs its sweep section\n");
 
-  Executor executor(arguments.threads);
+  Executor executor = make_executor(arguments.threads, arguments.ranks);
   Experiment experiment = Experiment::load(config, catalog, executor);
   print_note(experiment.data.summary.describe());
   print_warnings(experiment.data.summary.warnings);
@@ -51,7 +55,8 @@ void train(const TrainArguments& arguments) {
   }
   settings.stop = &stop_on_signals();
   const RunResult result = run(experiment, settings, executor);
-  print_note("\n");
+  if (!leads(arguments.ranks)) return;
+  print_note(describe_traffic(result.metrics) + "\n");
   print_result(format_parts(result.metrics));
   print_serious(result.findings);
   print_note(fmt::format("\nThe run is in {}; its report.html shows what training did\n",
@@ -60,10 +65,11 @@ void train(const TrainArguments& arguments) {
 
 }  // namespace
 
-void add_train(CLI::App& app) {
+void add_train(CLI::App& app, Collective* ranks) {
   const auto [command, arguments] =
       add_command(app, "train", "Train a model, score it, and write a run folder",
                   "lacuna train assays.yaml --out runs/first --set optimizer.lr=3e-4", train);
+  arguments->ranks = ranks;
   arguments->config.add_to(*command);
   command
       ->add_option("--out", arguments->out,

@@ -1,11 +1,13 @@
 #include <lacuna/core/json.h>
 #include <lacuna/core/yaml.h>
+#include <lacuna/experiment/ranked_run.h>
 #include <lacuna/experiment/run.h>
 #include <lacuna/experiment/run_folder.h>
 #include <lacuna/experiment/run_identity.h>
 #include <lacuna/experiment/run_reporter.h>
 #include <lacuna/io/atomic_file.h>
 #include <lacuna/io/directory_lock.h>
+#include <lacuna/train/distributed/shared_evaluation.h>
 #include <lacuna/train/history.h>
 
 #include <fmt/core.h>
@@ -67,12 +69,12 @@ RunResult keep_finished(const RunFolder& folder, const Experiment& experiment, M
 }
 
 std::vector<ScoredPart> evaluate_parts(const Model& model, const LoadedData& data,
-                                       MeanFilter filter, Executor& executor) {
+                                       MeanFilter filter, Executor& executor, Collective* ranks) {
   std::vector<ScoredPart> parts;
   const auto score = [&](const char* name, const std::vector<Index>& rows) {
     if (rows.empty()) return;
-    parts.push_back(
-        {name, std::ssize(rows), evaluate(model, data.dataset, rows, executor, filter)});
+    parts.push_back({name, std::ssize(rows),
+                     evaluate_across(ranks, model, data.dataset, rows, executor, filter)});
   };
   score("valid", data.split.valid);
   score("test", data.split.test);
@@ -106,7 +108,7 @@ Value final_metrics(const Experiment& experiment, const Trainer& trainer,
 }  // namespace
 
 void check_run_folder(const RunSettings& settings) {
-  if (settings.directory.empty()) return;
+  if (settings.directory.empty() || !leads(settings.ranks)) return;
   const RunFolder folder(settings.directory);
   if (folder.holds_users_config()) {
     throw InputError(
@@ -136,11 +138,11 @@ Value describe_part(const Evaluation& evaluation, std::span<const ModelHead> hea
 
 Value score_splits(const Model& model, const LoadedData& data, MeanFilter filter,
                    Executor& executor) {
-  return metrics_of(model, evaluate_parts(model, data, filter, executor));
+  return metrics_of(model, evaluate_parts(model, data, filter, executor, nullptr));
 }
 
 RunResult run(Experiment& experiment, const RunSettings& settings, Executor& executor) {
-  const bool writes = !settings.directory.empty();
+  const bool writes = !settings.directory.empty() && leads(settings.ranks);
   const RunFolder folder(settings.directory);
   const Value identity = identity_of(experiment);
   // Whatever can be refused is made before the folder is touched.
@@ -148,12 +150,15 @@ RunResult run(Experiment& experiment, const RunSettings& settings, Executor& exe
   Trainer trainer(model, experiment.data.dataset, experiment.data.split, experiment.recipe,
                   executor);
   History history(writes ? folder.history() : "");
+  std::optional<RankedRun> ranked;
+  if (settings.ranks) ranked.emplace(*settings.ranks, settings.stop);
   Checkpointer checkpointer(writes ? folder.checkpoint() : "", identity, experiment.checkpoints,
-                            settings.stop);
+                            ranked ? &ranked->stop() : settings.stop);
   trainer.observe(history);
   std::optional<RunReporter> reporter;
   if (writes && settings.writes_reports) reporter.emplace(folder, trainer, history);
   for (Observer* observer : settings.observers) trainer.observe(*observer);
+  if (ranked) ranked->join(experiment, trainer);
   trainer.observe(checkpointer);
 
   std::optional<DirectoryLock> lock;
@@ -164,6 +169,7 @@ RunResult run(Experiment& experiment, const RunSettings& settings, Executor& exe
     if (resumes && std::filesystem::exists(folder.checkpoint())) {
       restore(folder, identity, trainer);
     } else if (resumes && std::filesystem::exists(folder.model())) {
+      if (ranked) ranked->is_finished(true);
       return keep_finished(folder, experiment, std::move(model));
     } else {
       folder.clear();
@@ -171,6 +177,7 @@ RunResult run(Experiment& experiment, const RunSettings& settings, Executor& exe
     write_file_atomically(folder.config(),
                           std::string(RunFolder::kConfigHeading) + to_yaml(experiment.config));
   }
+  if (ranked && ranked->is_finished(false)) return {std::move(model)};
 
   try {
     trainer.fit();
@@ -182,8 +189,9 @@ RunResult run(Experiment& experiment, const RunSettings& settings, Executor& exe
     throw;
   }
   const std::vector<ScoredPart> parts =
-      evaluate_parts(model, experiment.data, trainer.settings().means, executor);
+      evaluate_parts(model, experiment.data, trainer.settings().means, executor, settings.ranks);
   Value metrics = final_metrics(experiment, trainer, parts);
+  if (ranked) metrics["run"]["distributed"] = ranked->summary(trainer);
   if (writes) {
     if (settings.saves_model) model.save(folder.model());
     write_file_atomically(folder.metrics(), to_json(metrics, 2) + "\n");

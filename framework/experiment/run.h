@@ -26,6 +26,9 @@ struct RunSettings {
   const std::atomic<bool>* stop = nullptr;
   bool saves_model = true;
   bool writes_reports = true;  ///< The diagnostics, report.html and TensorBoard's events.
+  /// The processes that train together, each calling `run`. It leaves each with its share of the
+  /// experiment's data. Only rank 0 touches the folder, and only its result is always complete.
+  Collective* ranks = nullptr;
 };
 
 struct RunResult {

@@ -37,7 +37,8 @@ const std::string& layer_name(Node node) {
 
 std::vector<LayerDiagnosis> find_dead_units(const Trainer& trainer) {
   constexpr Index kSampleRows = 512;
-  const std::vector<Index>& training = trainer.split().train;
+  const std::vector<Index> training = trainer.share().local(trainer.split().train);
+  if (training.empty()) return {};
   std::vector<Index> rows;
   for_sample(std::ssize(training), kSampleRows, Random(),
              [&](Index i) { rows.push_back(training[i]); });

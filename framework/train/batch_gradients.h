@@ -4,10 +4,14 @@
 #include <lacuna/graph/pass.h>
 #include <lacuna/train/balancer.h>
 
+#include <memory>
 #include <span>
 #include <vector>
 
 namespace lacuna {
+
+class Collective;
+class SharedStep;
 
 /// Computes the gradients of one step's rows: in parts if they are accumulated, and through the
 /// balancer. The result does not depend on the parts, apart from rounding.
@@ -16,6 +20,11 @@ class BatchGradients {
   /// Sets the graph's objective, so make it before the Optimizer.
   BatchGradients(Model& model, const Dataset& dataset, TaskBalancer& balancer, Reduction reduction,
                  Index part_rows, Executor& executor);
+  BatchGradients(BatchGradients&&) noexcept;
+  ~BatchGradients();
+
+  /// From now on it computes this rank's rows of each step, and returns the sums over all ranks.
+  void join(Collective& ranks, const Dataset& share);
 
   /// Valid until the next call. Throws NonFinite, naming the task, for a loss that is not finite.
   std::span<Gradient> compute(std::span<const Index> rows, Index step);
@@ -26,6 +35,9 @@ class BatchGradients {
   std::span<const HeadTally> tallies() const { return tallies_; }
 
  private:
+  std::span<Gradient> compute_across_ranks(std::span<const Index> batch, Index step);
+  void compute_parts(std::span<const Index> rows, Index step);
+  std::span<Gradient> combine_parts(Index step);
   void forward(std::span<const Index> rows, Index first_place, Index step);
   void accumulate(std::span<const Gradient> gradients, std::vector<GradientSum>& sums);
   [[noreturn]] void fail_non_finite(Index step);
@@ -45,6 +57,7 @@ class BatchGradients {
   std::vector<GradientSum> total_;
   std::vector<std::vector<GradientSum>> by_head_;
   std::vector<Gradient> gradients_;
+  std::unique_ptr<SharedStep> shared_;
 };
 
 }  // namespace lacuna

@@ -14,10 +14,15 @@ void HeadTally::add(const ObservedLabels& labels, const float* losses) {
   const std::span<const Id> tasks = labels.by_task.columns();
   for (Index k = 0; k < std::ssize(tasks); ++k) {
     const float* first = losses + labels.by_task.start(k);
-    loss_sums_[tasks[k]] += std::reduce(first, first + labels.by_task.count(k), 0.0);
-    labels_[tasks[k]] += labels.by_task.count(k);
-    present_.insert(tasks[k]);
+    const Index count = labels.by_task.count(k);
+    add(tasks[k], count, std::reduce(first, first + count, 0.0));
   }
+}
+
+void HeadTally::add(Id task, Index labels, double loss_sum) {
+  loss_sums_[task] += loss_sum;
+  labels_[task] += labels;
+  present_.insert(task);
 }
 
 Index HeadTally::labels() const {

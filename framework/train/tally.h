@@ -20,6 +20,8 @@ class HeadTally {
   void start_step() { present_.reset(std::ssize(labels_)); }
   /// Adds one part of a batch, with a loss for each label.
   void add(const ObservedLabels& labels, const float* losses);
+  /// The same for one task, with the sum of its losses.
+  void add(Id task, Index labels, double loss_sum);
 
   /// The tasks with a label in the latest step, ascending.
   std::span<const Id> present() const { return present_.members(); }

@@ -1,5 +1,7 @@
 #include <lacuna/core/memory_limit.h>
 #include <lacuna/model/label_check.h>
+#include <lacuna/train/distributed/agreement.h>
+#include <lacuna/train/distributed/shared_evaluation.h>
 #include <lacuna/train/trainer.h>
 
 #include <fmt/core.h>
@@ -91,8 +93,19 @@ bool Trainer::stopped_early() const {
              settings().patience;
 }
 
+void Trainer::join(Collective& ranks) {
+  ranks_ = &ranks;
+  gradients_.join(ranks, *dataset_);
+}
+
+Share Trainer::share() const { return ranks_ ? Share{ranks_->rank(), ranks_->size()} : Share(); }
+
 void Trainer::fit() {
   if (std::exchange(fitted_, true)) throw InputError("a Trainer fits once; make another to go on");
+  if (ranks_) {
+    BroadcastArchive from_first_rank(*ranks_);
+    archive_training(from_first_rank);
+  }
   for (Observer* observer : observers_) observer->on_start(*this);
   while (progress_.epoch < settings().epochs && !stopped_early()) {
     thaw_when_due();
@@ -149,7 +162,8 @@ void Trainer::end_epoch() {
   std::optional<double> error;
   if (!split_.valid.empty()) {
     optimizer_.swap_averages();
-    report.valid = evaluate(*model_, *dataset_, split_.valid, *executor_, settings().means);
+    report.valid =
+        evaluate_across(ranks_, *model_, *dataset_, split_.valid, *executor_, settings().means);
     error = report.valid->error ? report.valid->error : report.valid->loss;
     report.is_best = error && *error < progress_.best_error;
     if (report.is_best) {
@@ -195,6 +209,11 @@ void Trainer::take_final_weights() {
 }
 
 void Trainer::archive(Archive& archive) {
+  archive_training(archive);
+  for (Observer* observer : observers_) observer->archive(archive);
+}
+
+void Trainer::archive_training(Archive& archive) {
   archive.number("progress/epoch", progress_.epoch);
   archive.number("progress/batch", progress_.batch);
   archive.number("progress/best_epoch", progress_.best_epoch);
@@ -211,7 +230,6 @@ void Trainer::archive(Archive& archive) {
   }
   if (recipe_.schedule) recipe_.schedule->archive(archive);
   recipe_.balancer->archive(archive);
-  for (Observer* observer : observers_) observer->archive(archive);
 }
 
 }  // namespace lacuna

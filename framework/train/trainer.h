@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lacuna/train/batch_gradients.h>
+#include <lacuna/train/distributed/share.h>
 #include <lacuna/train/observer.h>
 #include <lacuna/train/sampling.h>
 #include <lacuna/train/schedule.h>
@@ -53,6 +54,14 @@ class Trainer {
   /// The observer must outlive the training.
   void observe(Observer& observer) { observers_.push_back(&observer); }
 
+  /// Trains together with other ranks, which must outlive it and have the same model, data and
+  /// recipe. Before `fit`, cut the dataset down with `share().keep`. All start from rank 0's state.
+  void join(Collective& ranks);
+  /// Null if it trains alone.
+  Collective* ranks() const { return ranks_; }
+  /// Which of the rows of `split()` are in `dataset()`, and under what numbers.
+  Share share() const;
+
   /// Trains from where it stands to the end, and leaves the model with the weights to keep: the
   /// best epoch's, and averaged if the optimizer averages. Call it once.
   void fit();
@@ -78,6 +87,7 @@ class Trainer {
   void thaw_when_due();
   void order_rows();
   void step();
+  void archive_training(Archive& archive);
   void end_epoch();
   void remember_best();
   void take_final_weights();
@@ -87,6 +97,7 @@ class Trainer {
   Split split_;
   Recipe recipe_;
   Executor* executor_;
+  Collective* ranks_ = nullptr;
   BatchGradients gradients_;
   Optimizer optimizer_;
   std::vector<Observer*> observers_;

@@ -1,0 +1,12 @@
+add_dependencies(distributed_tests lacuna_cli)
+find_program(LACUNA_MPIRUN NAMES mpirun.openmpi mpirun)
+set(mpirun "")
+set(has_mpi false)
+if(LACUNA_WITH_MPI AND OPEN_MPI_FOUND)
+  set(has_mpi true)
+  if(LACUNA_MPIRUN)
+    set(mpirun ${LACUNA_MPIRUN})
+  endif()
+endif()
+target_compile_definitions(distributed_tests PRIVATE
+  LACUNA_CLI="$<TARGET_FILE:lacuna_cli>" LACUNA_MPIRUN="${mpirun}" LACUNA_HAS_MPI=${has_mpi})
