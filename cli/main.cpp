@@ -1,8 +1,7 @@
-#include <lacuna/compute/product_cache.h>
-
 #include "command.h"
 #include "launch.h"
 #include "stop_signal.h"
+#include "version.h"
 
 #include <fmt/core.h>
 
@@ -24,11 +23,6 @@ int report(ExitCode code, std::string_view message) {
   return code;
 }
 
-std::string version_text() {
-  return fmt::format("lacuna {}\noneDNN {}, {} kernels", LACUNA_VERSION, lacuna::onednn_version(),
-                     lacuna::name_of(lacuna::best_isa()));
-}
-
 // CLI11 would only say that a subcommand is required.
 void reject_unknown_command(const CLI::App& app, std::string_view word) {
   std::vector<std::string> names;
@@ -40,7 +34,7 @@ void reject_unknown_command(const CLI::App& app, std::string_view word) {
 
 int dispatch(int argc, char** argv, lacuna::Collective* ranks) {
   CLI::App app("Trains multi-task networks on data in which most labels are missing.", "lacuna");
-  app.set_version_flag("--version", version_text);
+  app.set_version_flag("--version", lacuna::cli::version_text);
   app.require_subcommand(1);
   app.footer("Run 'lacuna COMMAND --help' for its options and an example.");
   lacuna::cli::add_init(app);

@@ -14,3 +14,6 @@ dependencies:
   - safetensors
   - pytest
   - tensorboard
+  - pip
+  - pybind11
+  - scikit-build-core

@@ -12,7 +12,8 @@ bool parse_number(std::string_view text, char decimal, double& value) {
   if (text.empty()) return false;
   const char* const end = text.data() + text.size();
   const auto [stop, error] = fast_float::from_chars_advanced(
-      text.data(), end, value, fast_float::parse_options(fast_float::general, decimal));
+      text.data(), end, value,
+      fast_float::parse_options(fast_float::chars_format::general, decimal));
   // Out of range still gives the nearest value: zero or infinity.
   return stop == end && error != std::errc::invalid_argument;
 }

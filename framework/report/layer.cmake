@@ -1,6 +1,3 @@
-# Debian's protozero is headers alone, with no CMake package.
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
-
 # The report's page is assembled from page/ and compiled in, so a run needs no files to write one.
 foreach(part report.html report.css charts.js plots.js tasks.js report.js)
   set(path ${CMAKE_CURRENT_LIST_DIR}/page/${part})

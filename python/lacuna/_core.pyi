@@ -1,0 +1,53 @@
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+version: str
+
+class Error(Exception): ...
+class InputError(Error, ValueError): ...
+
+class EarlierRun:
+    refuse: ClassVar[EarlierRun]
+    resume: ClassVar[EarlierRun]
+    replace: ClassVar[EarlierRun]
+
+class Config:
+    @staticmethod
+    def load(path: str, /) -> Config: ...
+    @staticmethod
+    def from_json(text: str, /) -> Config: ...
+    def set(self, path: str, json: str, /) -> None: ...
+
+class Memory:
+    def add_table(self, name: str, csv: bytes, /) -> str: ...
+    def add_dense(self, name: str, values: NDArray[Any], /) -> str: ...
+    def add_sparse(
+        self,
+        name: str,
+        cols: int,
+        starts: NDArray[Any],
+        columns: NDArray[Any],
+        values: NDArray[Any],
+        /,
+    ) -> str: ...
+
+class Model:
+    @staticmethod
+    def load(path: str, /) -> Model: ...
+    @staticmethod
+    def from_bytes(data: bytes, /) -> Model: ...
+    def to_bytes(self) -> bytes: ...
+    def save(self, path: str, /) -> None: ...
+    def describe(self) -> str: ...
+    def predict(
+        self, path: str, named: dict[str, str], memory: Memory, threads: int, /
+    ) -> tuple[NDArray[np.float32], list[str]]: ...
+    def score(
+        self, path: str, named: dict[str, str], memory: Memory, threads: int, /
+    ) -> tuple[str, list[str]]: ...
+
+def train(
+    config: Config, memory: Memory, out: str, earlier: EarlierRun, threads: int, listener: object, /
+) -> tuple[Model, str]: ...
