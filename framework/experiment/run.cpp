@@ -105,6 +105,18 @@ Value final_metrics(const Experiment& experiment, const Trainer& trainer,
   return metrics;
 }
 
+void fit_or_report(Trainer& trainer, const std::optional<RunReporter>& reporter) {
+  try {
+    trainer.fit();
+  } catch (const Interrupted&) {
+    if (reporter) reporter->write_unfinished(Ending::interrupted);
+    throw;
+  } catch (const NonFinite&) {
+    if (reporter) reporter->write_unfinished(Ending::diverged);
+    throw;
+  }
+}
+
 }  // namespace
 
 void check_run_folder(const RunSettings& settings) {
@@ -179,15 +191,7 @@ RunResult run(Experiment& experiment, const RunSettings& settings, Executor& exe
   }
   if (ranked && ranked->is_finished(false)) return {std::move(model)};
 
-  try {
-    trainer.fit();
-  } catch (const Interrupted&) {
-    if (reporter) reporter->write_unfinished(Ending::interrupted);
-    throw;
-  } catch (const NonFinite&) {
-    if (reporter) reporter->write_unfinished(Ending::diverged);
-    throw;
-  }
+  fit_or_report(trainer, reporter);
   const std::vector<ScoredPart> parts =
       evaluate_parts(model, experiment.data, trainer.settings().means, executor, settings.ranks);
   Value metrics = final_metrics(experiment, trainer, parts);
