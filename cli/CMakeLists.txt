@@ -1,8 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lacuna_cli ${sources})
 lacuna_compile_options(lacuna_cli)
-# Nothing here is hot, and CLI11 is slow to optimise.
-target_compile_options(lacuna_cli PRIVATE -O0)
+# CLI11 is slow to optimise. At -O0 the linker would take these copies of the templates for all.
+target_compile_options(lacuna_cli PRIVATE -O1)
 target_compile_definitions(lacuna_cli PRIVATE LACUNA_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS "LACUNA_RDKIT=\"${with_rdkit}\";LACUNA_MPI=\"${with_mpi}\"")
