@@ -142,7 +142,7 @@ MaybeFinding stuck_parameters(const Diagnosis& run) {
   return finding_about(names_where(run.parameters, is_stuck), "parameter",
                        {"not_moving", true,
                         "had gradients, but moved by under a ten-thousandth of the initial size.",
-                        "Raise optimizer.lr, or the head's lr_scale."});
+                        "Unless that is meant, raise optimizer.lr or the head's lr_scale."});
 }
 
 MaybeFinding constant_clipping(const Diagnosis& run) {
