@@ -33,9 +33,6 @@ function(lacuna_layer folder)
 
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS
        ${PROJECT_SOURCE_DIR}/${folder}/*.cpp ${PROJECT_SOURCE_DIR}/${folder}/*.h)
-  if(NOT sources)
-    return()
-  endif()
   add_library(${target} OBJECT ${sources})
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
   lacuna_compile_options(${target})

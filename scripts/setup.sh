@@ -58,10 +58,6 @@ configure() {
   if [[ ! -f build/CMakeCache.txt ]] && command -v ninja >/dev/null; then
     options+=(-G Ninja)
   fi
-  # Compiling a folder's files together makes a first build several times faster.
-  if ! grep -qs '^CMAKE_UNITY_BUILD:' build/CMakeCache.txt; then
-    options+=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16)
-  fi
   say "Configuring build/"
   cmake -S . -B build "${options[@]}" "$@" >&2
 }

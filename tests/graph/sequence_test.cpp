@@ -103,12 +103,12 @@ TEST(Lstm, MatchesFiniteDifferences) {
 
 TEST(Lstm, PaddingMaskedRowsAndThreadsChangeNoBit) {
   const auto gradients_with = [](float junk, int threads) {
-    constexpr Index kRows = 101;
+    constexpr Index kSequences = 101;
     Recurrent net(false, threads);
-    Matrix values = random_values(kRows, 6, 1);
-    const Matrix mask = random_values(kRows, 1, 2, 0.7);
+    Matrix values = random_values(kSequences, 6, 1);
+    const Matrix mask = random_values(kSequences, 1, 2, 0.7);
     std::vector<Id> lengths;
-    for (Index row = 0; row < kRows; ++row) {
+    for (Index row = 0; row < kSequences; ++row) {
       lengths.push_back(static_cast<Id>(row % 4));
       if (mask(row, 0) == 0) fill(values.view().row_range(row, 1), junk);
     }
