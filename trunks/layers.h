@@ -22,9 +22,13 @@ class Layers {
         input_dropout_(read_share(options, "input_dropout", "of the features")),
         layer_norm_(options.flag("layer_norm", false, "before each activation")),
         residual_(options.flag("residual", false, "add a layer's input if it is as wide")) {
-    if (layer_norm_ && widths_.empty()) {
-      options.fail("layer_norm", "there is no layer to normalise; add one to hidden");
-    }
+    const auto need_layer = [&](std::string_view key, bool asked) {
+      if (asked && empty()) options.fail(key, "there is no layer to act on; add one to hidden");
+    };
+    need_layer("activation", nonlinearity_.activation != Activation::relu &&
+                                 nonlinearity_.activation != Activation::identity);
+    need_layer("dropout", nonlinearity_.dropout > 0);
+    need_layer("layer_norm", layer_norm_);
     if (residual_ && std::ranges::adjacent_find(widths_) == widths_.end()) {
       options.fail("residual", "this needs two equal widths in a row, as in hidden: [256, 256]");
     }

@@ -69,6 +69,11 @@ TunedSections tuned_for(const DataProfile& data) {
                                 : for_classes_on_rare_inputs(data);
 }
 
+bool asks_for_linear_model(Options& trunk) {
+  return !trunk.has("type") && trunk.has("hidden") &&
+         trunk.integers("hidden", {}, "widths of the layers", Range::at_least(1)).empty();
+}
+
 void fill_unless_typed(Options& section, const Value& defaults) {
   if (section.has("type")) return;
   for (Index i = 0; i < defaults.size(); ++i)
@@ -87,6 +92,7 @@ void apply_tuned_defaults(const DataProfile& data, Options& trunk, Options& opti
   // length.
   const Index horizon = std::clamp<Index>(steps_per_epoch, 10, 50);
   tuned.optimizer["average"] = std::round(100 - 100 / static_cast<double>(horizon)) / 100;
+  if (asks_for_linear_model(trunk)) tuned.trunk = Value::map({{"type", "mlp"}});
   fill_unless_typed(trunk, tuned.trunk);
   fill_unless_typed(optimizer, tuned.optimizer);
 

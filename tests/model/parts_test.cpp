@@ -192,7 +192,10 @@ TEST(Trunks, NameAnMlpsLayersInOrder) {
 TEST(Trunks, RefuseOptionsThatWouldDoNothing) {
   EXPECT_THAT([] { Example("{hidden: [8, 4], residual: true}", "binary"); },
               throws_with("equal widths"));
-  EXPECT_THAT([] { Example("{hidden: [], layer_norm: true}", "binary"); }, throws_with("no layer"));
+  for (const std::string option : {"layer_norm: true", "dropout: 0.1", "activation: tanh"}) {
+    EXPECT_THAT([&] { Example("{hidden: [], " + option + "}", "binary"); },
+                throws_with("no layer"));
+  }
   EXPECT_THAT([] { Example("{type: mmoe, hidden: []}", "binary"); }, throws_with("needs a layer"));
 }
 
