@@ -22,10 +22,10 @@ include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
 # Each layer may include only those above it.
-lacuna_layer(framework/core USES yaml-cpp nlohmann_json::nlohmann_json)
+lacuna_layer(framework/core USES yaml-cpp nlohmann_json::nlohmann_json Eigen3::Eigen)
 lacuna_layer(framework/compute USES DNNL::dnnl TBB::tbb hwy::hwy OpenMP::OpenMP_CXX)
 lacuna_layer(framework/io USES ZLIB::ZLIB PkgConfig::libzip PkgConfig::xxhash)
-lacuna_layer(framework/data USES PkgConfig::xxhash)
+lacuna_layer(framework/data USES PkgConfig::xxhash Eigen3::Eigen)
 lacuna_layer(framework/graph)
 lacuna_layer(framework/metrics)
 lacuna_layer(framework/model)

@@ -25,7 +25,7 @@ int launched_ranks() {
   const char* size = std::getenv("OMPI_COMM_WORLD_SIZE");
   if (size == nullptr) size = std::getenv("PMI_SIZE");
   if (size == nullptr && is_set("PMIX_RANK")) size = std::getenv("SLURM_STEP_NUM_TASKS");
-  return size == nullptr ? 1 : std::atoi(size);
+  return size == nullptr ? 1 : static_cast<int>(std::strtol(size, nullptr, 10));
 }
 
 // Unless it is told otherwise, mpirun pins each of up to two ranks to one core, which suits

@@ -120,7 +120,7 @@ class BilinearTrunk final : public Trunk {
   Index width_;
 };
 
-int main() {
+int main() try {
   Catalog catalog = builtin_catalog();
   catalog.heads.add<ShareHead>("share", "a number from 0 to 1");
   catalog.losses.add<Brier>("brier", "the squared error of a probability");
@@ -157,4 +157,6 @@ int main() {
   Predictor predictor(loaded, executor);
   check(std::abs(predictor.predict(Matrix{{1, 1, 0}})(0, 0) - simd::sigmoid(1)) < 0.05,
         "the saved model loads with the same catalog");
+} catch (const std::exception& error) {
+  check(false, error.what());
 }

@@ -2,6 +2,9 @@
 channels: [conda-forge]
 dependencies:
   - python=3.12
+  # From version 22 clang-tidy passes over system headers, which makes it four times as fast.
+  - clang-tools=22
+  - clang-22
   - mypy=1.20
   - ruff=0.16
   - numpy

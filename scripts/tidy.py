@@ -1,6 +1,6 @@
 """Runs clang-tidy once for each target, and remembers clean results by content.
 
-Nearly all of clang-tidy's time goes into system headers, so a target's files are checked together,
+Most of clang-tidy's time goes into parsing headers, so a target's files are checked together,
 through CMake's unity file. Call this through scripts/tidy, which configures that build.
 """
 
@@ -20,6 +20,8 @@ ROOT = Path(__file__).resolve().parent.parent
 CONFIG = ROOT / ".clang-tidy"
 # GCC's flags and Clang's own warnings are the build's business.
 CLANG_FLAGS = ["-w", "-Qunused-arguments"]
+# Boost 1.74, which RDKit includes, parses under this Clang only by its path for an old compiler.
+OLD_BOOST_FLAGS = ["-D__EDG_VERSION__=243"]
 FINDING = re.compile(r"^(?=(?:\S.*?:\d+:\d+: )?(?:warning|error): )", re.MULTILINE)
 LOCATION = re.compile(r"^/\S.*?(?=:\d+:\d+: )", re.MULTILINE)
 
@@ -116,8 +118,9 @@ def check(unit: Unit, cache: Path, version: bytes) -> list[str]:
         print(f"{unit.name}: clean (cached)", file=sys.stderr)
         return []
     start = time.monotonic()
+    flags = unit.flags + CLANG_FLAGS + (OLD_BOOST_FLAGS if "rdkit" in unit.name else [])
     result = subprocess.run(
-        ["clang-tidy", "--quiet", f"--config-file={CONFIG}", main, "--", *unit.flags, *CLANG_FLAGS],
+        ["clang-tidy", "--quiet", f"--config-file={CONFIG}", main, "--", *flags],
         capture_output=True,
         text=True,
         check=False,

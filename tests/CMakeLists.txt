@@ -26,3 +26,7 @@ foreach(suite IN LISTS suites)
   gtest_discover_tests(${suite}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
                        PROPERTIES LABELS ${suite})
 endforeach()
+
+# scripts/check-packaging builds this as a project of its own. Here it gets flags for clang-tidy.
+add_executable(consumer EXCLUDE_FROM_ALL packaging/consumer/train.cpp)
+target_link_libraries(consumer PRIVATE lacuna::lacuna)

@@ -73,7 +73,7 @@ double measure_peak_bytes() {
     b[i] += 1;
     c[i] += 1;
   };
-  return 2 * 3 * kRowsBeyondCache * kRowBytes /
+  return kRowsBeyondCache * 2 * 3 * kRowBytes /
          best_seconds([&] { simd::for_each(isa, values.cols(), add); });
 }
 

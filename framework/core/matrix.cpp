@@ -69,7 +69,7 @@ Matrix::Matrix(std::initializer_list<std::initializer_list<float>> rows)
   float* next = data();
   for (const auto& values : rows) {
     if (std::ssize(values) != cols_) throw InputError("the rows of a matrix must be equally long");
-    next = std::copy(values.begin(), values.end(), next);
+    next = std::ranges::copy(values, next).out;
   }
 }
 

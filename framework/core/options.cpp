@@ -176,7 +176,7 @@ std::string Options::choice(std::string_view key, const std::vector<std::string>
   std::string all;
   for (const std::string& name : choices) all += (all.empty() ? "" : ", ") + name;
   std::string chosen = text(key, choices.front(), fmt::format("{} ({})", help, all));
-  if (std::find(choices.begin(), choices.end(), chosen) == choices.end()) {
+  if (std::ranges::find(choices, chosen) == choices.end()) {
     fail(key, fmt::format("{} is not known; {}", quote(chosen), suggest(chosen, choices)));
   }
   return chosen;

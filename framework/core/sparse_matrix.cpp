@@ -9,7 +9,7 @@ namespace lacuna {
 
 void SparseMatrix::validate() const {
   if (starts.empty() || starts.front() != 0 || starts.back() != entries() ||
-      values.size() != columns.size() || !std::is_sorted(starts.begin(), starts.end())) {
+      values.size() != columns.size() || !std::ranges::is_sorted(starts)) {
     throw InputError(
         "a sparse matrix needs one value for each column index, and row starts that rise from 0 "
         "to the number of entries");

@@ -97,6 +97,7 @@ const std::string& Value::text() const {
 std::vector<double> Value::numbers() const {
   require(Kind::list, "a list of numbers");
   std::vector<double> result;
+  result.reserve(items_.size());
   for (const Value& item : items_) result.push_back(item.number());
   return result;
 }
@@ -104,17 +105,18 @@ std::vector<double> Value::numbers() const {
 std::vector<std::string> Value::texts() const {
   require(Kind::list, "a list");
   std::vector<std::string> result;
+  result.reserve(items_.size());
   for (const Value& item : items_) result.push_back(item.text());
   return result;
 }
 
 const Value* Value::find(std::string_view key) const {
-  const auto found = std::find(keys_.begin(), keys_.end(), key);
+  const auto found = std::ranges::find(keys_, key);
   return found == keys_.end() ? nullptr : &items_[found - keys_.begin()];
 }
 
 Value* Value::find(std::string_view key) {
-  const auto found = std::find(keys_.begin(), keys_.end(), key);
+  const auto found = std::ranges::find(keys_, key);
   return found == keys_.end() ? nullptr : &items_[found - keys_.begin()];
 }
 
@@ -139,7 +141,7 @@ void Value::append(std::string key, Value value) {
 }
 
 void Value::erase(std::string_view key) {
-  const auto found = std::find(keys_.begin(), keys_.end(), key);
+  const auto found = std::ranges::find(keys_, key);
   if (found == keys_.end()) return;
   items_.erase(items_.begin() + (found - keys_.begin()));
   keys_.erase(found);

@@ -125,7 +125,7 @@ void emit(YAML::Emitter& out, const Value& value) {
     out << value.text();
   } else if (value.is_list()) {
     const auto is_map = [](const Value& item) { return item.is_map(); };
-    if (std::none_of(items.begin(), items.end(), is_map)) out << YAML::Flow;
+    if (std::ranges::none_of(items, is_map)) out << YAML::Flow;
     out << YAML::BeginSeq;
     for (const Value& item : items) emit(out, item);
     out << YAML::EndSeq;
@@ -190,7 +190,7 @@ Value parse_yaml(std::string_view text, Location::Source source) {
   std::string with_newlines;
   if (text.find('\n') == std::string_view::npos) {  // yaml-cpp does not end a line at a lone CR
     with_newlines = text;
-    std::replace(with_newlines.begin(), with_newlines.end(), '\r', '\n');
+    std::ranges::replace(with_newlines, '\r', '\n');
     text = with_newlines;
   }
   try {

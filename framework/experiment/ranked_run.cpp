@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
@@ -27,8 +28,8 @@ void RankedRun::join(Experiment& experiment, Trainer& trainer) {
   trainer.join(*ranks_);
   trainer.observe(*this);
   std::vector<bool> is_mapped;
-  for (const DataSummary::Group& group : experiment.data.summary.features)
-    is_mapped.push_back(group.is_mapped);
+  std::ranges::transform(experiment.data.summary.features, std::back_inserter(is_mapped),
+                         &DataSummary::Group::is_mapped);
   trainer.share().keep(experiment.data.dataset, is_mapped);
 }
 

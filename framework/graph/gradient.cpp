@@ -30,7 +30,7 @@ Gradient Gradient::rows(const GradientRows& rows, UnitLayout layout, Absence oth
   const std::span<const Id> units = rows.units();
   if (units.empty()) return absent(others);
   if (units.front() < 0 || units.back() >= layout.count() ||
-      std::adjacent_find(units.begin(), units.end(), std::greater_equal()) != units.end()) {
+      std::ranges::adjacent_find(units, std::greater_equal()) != units.end()) {
     throw InputError(fmt::format("a gradient's units must ascend, without repeats, from 0 to {}",
                                  layout.count() - 1));
   }

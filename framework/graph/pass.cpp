@@ -65,7 +65,7 @@ NodeState& Pass::state_of(Node node) const {
 void Pass::route(std::span<const int> losses) {
   for (NodeState& node : state_->nodes) {
     node.presence.reset(node.rows, node.cols());
-    std::fill(node.skipped_inputs.begin(), node.skipped_inputs.end(), false);
+    node.skipped_inputs.assign(node.skipped_inputs.size(), false);
   }
   for (const int id : losses) state_->nodes[id].presence.add_all();
   for (auto id = static_cast<int>(state_->nodes.size()) - 1; id >= 0; --id) {

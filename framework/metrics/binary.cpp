@@ -23,8 +23,7 @@ struct Tally {
 std::vector<Tally> tally_thresholds(Floats scores, Floats labels) {
   std::vector<std::pair<float, bool>> ranked(scores.size());
   for (Index i = 0; i < std::ssize(scores); ++i) ranked[i] = {scores[i], is_positive(labels[i])};
-  std::sort(ranked.begin(), ranked.end(),
-            [](const auto& a, const auto& b) { return a.first > b.first; });
+  std::ranges::sort(ranked, [](const auto& a, const auto& b) { return a.first > b.first; });
   std::vector<Tally> tallies(1);
   Tally running;
   for (Index i = 0; i < std::ssize(ranked); ++i) {

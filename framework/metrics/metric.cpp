@@ -19,7 +19,7 @@ std::optional<Metric> unscorable(std::span<const float> predictions,
                             labels.size()));
   }
   const auto finite = [](std::span<const float> values) {
-    return std::all_of(values.begin(), values.end(), [](float x) { return std::isfinite(x); });
+    return std::ranges::all_of(values, [](float x) { return std::isfinite(x); });
   };
   if (labels.empty()) return Metric::undefined("no labels");
   if (!finite(predictions)) return Metric::undefined("a prediction is not finite");

@@ -25,7 +25,7 @@ Metric mean_squared_error(Floats predictions, Floats labels) {
 }
 
 bool is_constant(Floats values) {
-  return std::all_of(values.begin(), values.end(), [&](float x) { return x == values[0]; });
+  return std::ranges::all_of(values, [&](float x) { return x == values[0]; });
 }
 
 std::optional<Metric> uncorrelatable(Floats predictions, Floats labels) {
@@ -55,7 +55,7 @@ std::vector<double> mean_ranks(Floats values) {
   const Index count = std::ssize(values);
   std::vector<Index> order(count);
   std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](Index a, Index b) { return values[a] < values[b]; });
+  std::ranges::sort(order, [&](Index a, Index b) { return values[a] < values[b]; });
   std::vector<double> ranks(count);
   for (Index first = 0, end = 0; first < count; first = end) {
     while (end < count && values[order[end]] == values[order[first]]) ++end;
@@ -93,10 +93,10 @@ Metric spearman(Floats predictions, Floats labels) {
 }
 
 Metric poisson_deviance(Floats predictions, Floats labels) {
-  if (std::any_of(predictions.begin(), predictions.end(), [](float p) { return p <= 0; })) {
+  if (std::ranges::any_of(predictions, [](float p) { return p <= 0; })) {
     return Metric::undefined("a predicted mean is not positive");
   }
-  if (std::any_of(labels.begin(), labels.end(), [](float y) { return y < 0; })) {
+  if (std::ranges::any_of(labels, [](float y) { return y < 0; })) {
     return Metric::undefined("a count is negative");
   }
   return mean_term(predictions, labels, [](double p, double y) {

@@ -112,7 +112,7 @@ class HeadTable {
     add_row("mean", "", [&](const std::string& metric) { return score_cell(head_.find(metric)); });
     const std::span<const Value> covered = head_.at("covered").items();
     const auto covers_all = [&](const Value& n) { return n.integer() == std::ssize(tasks_); };
-    if (std::all_of(covered.begin(), covered.end(), covers_all)) return;
+    if (std::ranges::all_of(covered, covers_all)) return;
     add_row("tasks in the mean", "", [&](const std::string& metric) {
       return with_commas(head_.at("covered").at(metric).integer());
     });
@@ -135,7 +135,7 @@ class HeadTable {
     const Index shown = std::min(kExtremeTasks, std::ssize(sorted) / 2);
     if (shown == 0) return;
     const std::optional<bool> higher = higher_is_better(metric);
-    if (higher.value_or(true)) std::reverse(sorted.begin(), sorted.end());
+    if (higher.value_or(true)) std::ranges::reverse(sorted);
     const auto add_group = [&](std::string_view title, Index first) {
       rows_.push_back({fmt::format("{} by {}", title, column_title(metric))});
       for (Index i = first; i < first + shown; ++i) add_task(tasks_[sorted[i].second], "  ");
@@ -160,7 +160,7 @@ class HeadTable {
         sorted.emplace_back(score->number(), t);
       }
     }
-    std::sort(sorted.begin(), sorted.end());
+    std::ranges::sort(sorted);
     return sorted;
   }
 

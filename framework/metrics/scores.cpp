@@ -70,7 +70,7 @@ std::vector<std::string> HeadScores::metric_names() const {
   std::vector<std::string> names;
   for (const TaskScores& task : tasks) {
     for (const auto& [key, metric] : task.metrics) {
-      if (std::find(names.begin(), names.end(), key) == names.end()) names.push_back(key);
+      if (std::ranges::find(names, key) == names.end()) names.push_back(key);
     }
   }
   return names;
@@ -94,7 +94,7 @@ Value Scores::to_value() const {
 std::optional<bool> higher_is_better(std::string_view metric) {
   constexpr std::array kGains = {"roc_auc", "average_precision", "accuracy", "f1", "mcc",
                                  "r2",      "pearson",           "spearman"};
-  if (std::find(kGains.begin(), kGains.end(), metric) != kGains.end()) return true;
+  if (std::ranges::find(kGains, metric) != kGains.end()) return true;
   for (const char* cost : {"loss", "error", "rmse", "mae", "deviance", "nll", "pinball"}) {
     if (metric.find(cost) != std::string_view::npos) return false;
   }

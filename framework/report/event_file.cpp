@@ -21,13 +21,19 @@ namespace {
 
 // The numbers of the messages' fields.
 namespace event_field {
-enum : protozero::pbf_tag_type { wall_time = 1, step, file_version, summary = 5, session_log = 7 };
+enum : protozero::pbf_tag_type {
+  wall_time = 1,
+  step = 2,
+  file_version = 3,
+  summary = 5,
+  session_log = 7
+};
 }
 namespace summary_field {
 enum : protozero::pbf_tag_type { value = 1 };
 }
 namespace value_field {
-enum : protozero::pbf_tag_type { tag = 1, simple_value, histo = 5 };
+enum : protozero::pbf_tag_type { tag = 1, simple_value = 2, histo = 5 };
 }
 namespace histogram_field {
 enum : protozero::pbf_tag_type { min = 1, max, num, sum, sum_squares, bucket_limit, bucket };
@@ -53,7 +59,8 @@ std::uint32_t masked_crc32c(std::string_view bytes) {
     return table;
   }();
   std::uint32_t crc = ~0U;
-  for (const char byte : bytes) crc = (crc >> 8) ^ kTable[(crc ^ std::uint8_t(byte)) & 0xffU];
+  for (const char byte : bytes)
+    crc = (crc >> 8) ^ kTable[(crc ^ static_cast<std::uint8_t>(byte)) & 0xffU];
   return std::rotr(~crc, 15) + 0xa282ead8U;
 }
 

@@ -17,7 +17,9 @@ bool needs_no_escape(char letter) {
 
 std::string as_utf8(std::string_view text) { return parse_json(to_json(text), "a name").text(); }
 
-void JsonWriter::break_line() { buffer_.append("\n").append(2 * std::size_t(depth_), ' '); }
+void JsonWriter::break_line() {
+  buffer_.append("\n").append(2 * static_cast<std::size_t>(depth_), ' ');
+}
 
 void JsonWriter::start_item() {
   if (std::exchange(follows_key_, false)) return;

@@ -25,14 +25,18 @@ class Clinic : public testing::Test {
     arguments.insert(arguments.begin(), LACUNA_CLI);
     return arguments;
   }
-  Outcome lacuna(const Words& arguments) const { return Process(command(arguments), dir.path()).wait(); }
+  Outcome lacuna(const Words& arguments) const {
+    return Process(command(arguments), dir.path()).wait();
+  }
 
   static Words training(const std::string& out, const Words& more = {}) {
     Words arguments{"train", "clinic.yaml", "--out", out};
     arguments.insert(arguments.end(), more.begin(), more.end());
     return arguments;
   }
-  Outcome train(const std::string& out, const Words& more = {}) const { return lacuna(training(out, more)); }
+  Outcome train(const std::string& out, const Words& more = {}) const {
+    return lacuna(training(out, more));
+  }
 
   bool exists(const std::string& path) const { return std::filesystem::exists(dir / path); }
   std::string read(const std::string& path) const { return contents_of(dir / path); }

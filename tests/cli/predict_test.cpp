@@ -18,8 +18,9 @@ TEST_F(Predict, AnswersEveryRowInOrderAndAgreesWithEvaluate) {
   const Words rows = split(lacuna({"predict", "run", "data/clinic.csv"}).out, '\n');
   const Words input = split(read("data/clinic.csv"), '\n');
   ASSERT_EQ(rows.size(), input.size());
-  EXPECT_EQ(rows.front(), "patient,diabetes,hypertension,kidney_disease,profile,profile:metabolic,"
-                          "profile:mixed,profile:vascular,glucose,systolic");
+  EXPECT_EQ(rows.front(),
+            "patient,diabetes,hypertension,kidney_disease,profile,profile:metabolic,"
+            "profile:mixed,profile:vascular,glucose,systolic");
   double squares = 0;
   double count = 0;
   for (std::size_t r = 1; r < rows.size(); ++r) {
@@ -30,13 +31,16 @@ TEST_F(Predict, AnswersEveryRowInOrderAndAgreesWithEvaluate) {
     squares += std::pow(std::stod(predicted[8]) - std::stod(given[11]), 2);
     ++count;
   }
-  const Value scores = parse_json(lacuna({"evaluate", "run", "data/clinic.csv", "--json"}).out, "out");
-  EXPECT_NEAR(scores.at("test").at("tasks").at("glucose").at("rmse").number(), std::sqrt(squares / count), 1e-4);
+  const Value scores =
+      parse_json(lacuna({"evaluate", "run", "data/clinic.csv", "--json"}).out, "out");
+  EXPECT_NEAR(scores.at("test").at("tasks").at("glucose").at("rmse").number(),
+              std::sqrt(squares / count), 1e-4);
 }
 
 TEST_F(Predict, PrintedNumbersRoundTripFloat32) {
   ASSERT_THAT(lacuna({"predict", "run", "data/clinic.csv", "--out", "p.npy"}), exits_with(0));
-  const Words last_row = split(split(lacuna({"predict", "run", "data/clinic.csv"}).out, '\n').back(), ',');
+  const Words last_row =
+      split(split(lacuna({"predict", "run", "data/clinic.csv"}).out, '\n').back(), ',');
   const std::string npy = read("p.npy");
   float last_value = 0;
   std::memcpy(&last_value, &npy[npy.size() - sizeof(float)], sizeof(float));
@@ -52,7 +56,8 @@ TEST_F(Predict, MatchesColumnsByNameAndNeedsNoLabels) {
   dir.write("c.csv", "age,bmi\n60,31\n");
   EXPECT_THAT(lacuna({"predict", "run", "c.csv", "--out", "p.csv"}), exits_with(2, "daily_steps"));
   EXPECT_FALSE(exists("p.csv"));
-  EXPECT_THAT(lacuna({"predict", "run", "a.csv", "--out", "a.csv"}), exits_with(2, "would replace"));
+  EXPECT_THAT(lacuna({"predict", "run", "a.csv", "--out", "a.csv"}),
+              exits_with(2, "would replace"));
 }
 
 TEST_F(Predict, EvaluateRepeatsTheRunsOwnScores) {

@@ -15,8 +15,9 @@ class Resume : public Clinic {
 };
 
 TEST_F(Resume, FiftyKillsEndOnTheBitsOfAnUnbrokenRun) {
-  const Words settings{"--resume", "--set", "training.checkpoint_every=3", "--set", "optimizer.average=0.9",
-                       "--threads", "1"};
+  const Words settings{
+      "--resume",  "--set", "training.checkpoint_every=3", "--set", "optimizer.average=0.9",
+      "--threads", "1"};
   ASSERT_THAT(train("whole", settings), exits_with(0));
   const Random random(1);
   int kills = 0;
@@ -67,9 +68,11 @@ TEST_F(Resume, AFinishedRunKeepsItsModelOrTakesMoreEpochs) {
 
 TEST_F(Resume, AnotherExperimentIsRefusedWithTheDifference) {
   ASSERT_THAT(train("run"), exits_with(0));
-  EXPECT_THAT(train("run", {"--resume", "--set", "optimizer.lr=0.5"}), exits_with(2, "optimizer.lr was 0.01 and is now 0.5"));
+  EXPECT_THAT(train("run", {"--resume", "--set", "optimizer.lr=0.5"}),
+              exits_with(2, "optimizer.lr was 0.01 and is now 0.5"));
   EXPECT_THAT(train("run", {"--resume", "--set", "training.epochs=1"}), exits_with(2, "epoch 4"));
-  dir.write("data/clinic.csv", read("data/clinic.csv") + "X,50,25,900,70,no,east,yes,,,,,,,,,0,0\n");
+  dir.write("data/clinic.csv",
+            read("data/clinic.csv") + "X,50,25,900,70,no,east,yes,,,,,,,,,0,0\n");
   EXPECT_THAT(train("run", {"--resume"}), exits_with(2, "the data has changed"));
 }
 
@@ -82,7 +85,8 @@ TEST_F(Resume, ACutOffCheckpointIsRefusedByName) {
 TEST_F(Resume, TwoProcessesCannotShareAFolder) {
   Process first(command(training("run", endless())), dir.path());
   ASSERT_TRUE(wait_for_log(first, "Training"));
-  for (const char* flag : {"--resume", "--force"}) EXPECT_THAT(train("run", {flag}), exits_with(2, "run"));
+  for (const char* flag : {"--resume", "--force"})
+    EXPECT_THAT(train("run", {flag}), exits_with(2, "run"));
   EXPECT_TRUE(first.running());
   EXPECT_TRUE(exists("run/config.yaml"));
 }
@@ -92,7 +96,8 @@ TEST_F(Resume, AFailedWriteLeavesTheLastCheckpointWhole) {
   const std::string checkpoint = read("run/checkpoint.safetensors");
   // A limit on file size fails a write as a full disk does.
   Words limited = command(training("run", {"--resume"}));
-  limited.insert(limited.begin(), {"prlimit", "--fsize=" + std::to_string(checkpoint.size() - 100)});
+  limited.insert(limited.begin(),
+                 {"prlimit", "--fsize=" + std::to_string(checkpoint.size() - 100)});
   EXPECT_THAT(Process(limited, dir.path()).wait(), exits_with(1, "run/"));
   EXPECT_TRUE(read("run/checkpoint.safetensors") == checkpoint);
   ASSERT_THAT(train("run", {"--resume"}), exits_with(0));

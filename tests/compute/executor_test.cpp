@@ -190,7 +190,7 @@ TEST(Executor, LeavesTheCallersOpenMpSettingAlone) {
 
 #if defined(__x86_64__)
 TEST(Executor, FlushesDenormalsInShardsAndNowhereElse) {
-  const auto control_bits = [] { return _mm_getcsr() & ~unsigned{_MM_EXCEPT_MASK}; };
+  const auto control_bits = [] { return _mm_getcsr() & ~(0U | _MM_EXCEPT_MASK); };
   const auto makes_denormals = [] {
     const volatile float smallest = std::numeric_limits<float>::min();
     return smallest / 4 != 0;

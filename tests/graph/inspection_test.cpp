@@ -6,6 +6,7 @@
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/gradient_check.h"
+#include "support/process.h"
 
 #include <set>
 
@@ -164,14 +165,15 @@ TEST_F(Inspection, TheDiagramIsConnectedAndMarksWhatTheMaskLeavesOut) {
 }
 
 TEST_F(Inspection, GraphvizRendersAnyNameAsText) {
-  if (std::system("dot -V 2>/dev/null") != 0) GTEST_SKIP() << "Graphviz is not installed";
+  if (Process({"sh", "-c", "dot -V"}).wait().exit_code != 0)
+    GTEST_SKIP() << "Graphviz is not installed";
   trunk.named(R"(a"]; b -> c \N &lt; <i>\)");
   idle.named("two\nlines \xff" + std::string(20000, 'x'));
   const TempDir folder;
   const std::string path = folder.write("graph.dot", to_dot(pass));
-  const std::string command = "dot -Tsvg -O '" + path + "' 2>'" + folder / "errors'";
-  ASSERT_EQ(std::system(command.c_str()), 0);
-  EXPECT_EQ(contents_of(folder / "errors"), "");
+  const Outcome rendering = Process({"dot", "-Tsvg", "-O", path}).wait();
+  ASSERT_THAT(rendering, exits_with(0));
+  EXPECT_EQ(rendering.err, "");
   EXPECT_THAT(contents_of(path + ".svg"),
               AllOf(HasSubstr(R"(>a&quot;]; b &#45;&gt; c \N &amp;lt; &lt;i&gt;\</text>)"),
                     HasSubstr("stroke-dasharray")));

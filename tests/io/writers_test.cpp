@@ -52,7 +52,7 @@ TEST(AtomicFiles, AppearOnlyOnCommit) {
   fs::permissions(path, fs::perms::owner_all);
   AtomicFile(path).write("abandoned");
   AtomicFile file(path);
-  file.stream() << "new " << 1 << std::endl;
+  file.stream() << "new " << 1 << '\n' << std::flush;
   EXPECT_EQ(read_file(path), "old");
   file.commit();
   EXPECT_EQ(read_file(path), "new 1\n");

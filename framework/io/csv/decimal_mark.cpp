@@ -12,9 +12,10 @@ namespace {
 
 // The position of the last point or comma.
 std::size_t last_mark(std::string_view cell) {
-  const auto found =
-      std::find_if(cell.rbegin(), cell.rend(), [](char c) { return c == '.' || c == ','; });
-  return found == cell.rend() ? std::string_view::npos : cell.rend() - found - 1;
+  for (std::size_t at = cell.size(); at-- > 0;) {
+    if (cell[at] == '.' || cell[at] == ',') return at;
+  }
+  return std::string_view::npos;
 }
 
 char other_mark(char mark) { return mark == '.' ? ',' : '.'; }

@@ -93,7 +93,7 @@ NpyStream NpzArchive::open(const std::string& array) const {
   // Deflate shrinks nothing further than this, so a larger claim is false.
   constexpr Index kBestRatio = 1032;
   const Index most = std::min(limits::kDecompressedBytes, bytes_ * kBestRatio);
-  if (status.size > static_cast<zip_uint64_t>(most)) {
+  if (std::cmp_greater(status.size, most)) {
     throw InputError(
         fmt::format("{}: the array claims {} when decompressed, and the limit for this "
                     "archive is {}; is it damaged?",
@@ -108,6 +108,7 @@ NpyStream NpzArchive::open_only_array() const {
   if (arrays_.size() == 1) return open(arrays_.front());
   if (arrays_.empty()) throw InputError(name_ + ": this zip archive holds no NumPy array");
   std::vector<std::string> quoted;
+  quoted.reserve(arrays_.size());
   for (const std::string& array : arrays_) quoted.push_back(quote(array));
   throw InputError(
       fmt::format("{0}: the archive holds the arrays {1}, and one is needed; save it "
