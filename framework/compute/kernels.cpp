@@ -149,7 +149,9 @@ namespace {
 // Null for an instruction set that is not compiled in, or that the processor lacks.
 const Kernels* find_kernels(Isa isa) {
   [[maybe_unused]] const auto runs = [](auto target) {
-    return (hwy::SupportedTargets() & target) != 0;
+    // Asked once: under a hypervisor the processor takes many microseconds to answer.
+    static const auto supported = hwy::SupportedTargets();
+    return (supported & target) != 0;
   };
 #if HWY_TARGETS & HWY_AVX3
   if (isa == Isa::avx512 && runs(HWY_AVX3)) return &N_AVX3::kKernels;

@@ -5,8 +5,10 @@
 #include <fmt/core.h>
 #include <omp.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
+#include <string_view>
 
 namespace lacuna {
 namespace {
@@ -50,9 +52,39 @@ dnnl::matmul::primitive_desc describe_product(const Product& product, const dnnl
 #endif
 }
 
+bool is_brgemm(const dnnl::matmul::primitive_desc& description) {
+  return std::string_view(description.impl_info_str()).starts_with("brg");
+}
+
+Product without_strides(Product product) {
+  product.a.stride = product.a.cols;
+  product.b.stride = product.b.cols;
+  product.c.stride = product.c.cols;
+  return product;
+}
+
+// oneDNN 2 keeps its fastest kernels for operands without gaps between their rows. On a tile of a
+// large product they gain more than it costs to copy the operands together.
+bool gains_by_packing(const Product& product, const dnnl::engine& engine) {
+  constexpr Index kLeastSide = 64;
+  return std::min({product.c.rows, product.c.cols, product.depth()}) >= kLeastSide &&
+         !product.transpose_a && !is_brgemm(describe_product(product, engine)) &&
+         is_brgemm(describe_product(without_strides(product), engine));
+}
+
+// `matrix` itself if it has no gaps, or else `buffer`, in its shape.
+template <class T>
+BasicMatrixView<T> packed(BasicMatrixView<T> matrix, Matrix& buffer, bool keep_values) {
+  if (matrix.stride == matrix.cols) return matrix;
+  buffer.resize(matrix.rows, matrix.cols);
+  if (keep_values) copy(matrix, buffer);
+  return buffer.view();
+}
+
 struct Primitive {
-  Primitive(const dnnl::matmul::primitive_desc& description, const dnnl::engine& engine)
-      : matmul(description),
+  Primitive(const dnnl::matmul::primitive_desc& description, const dnnl::engine& engine, bool pack)
+      : packs(pack),
+        matmul(description),
         a(description.src_desc(), engine, nullptr),
         b(description.weights_desc(), engine, nullptr),
         c(description.dst_desc(), engine, nullptr),
@@ -61,6 +93,7 @@ struct Primitive {
             ceil_div(static_cast<Index>(description.scratchpad_desc().get_size()), sizeof(float))),
         implementation(description.impl_info_str()) {}
 
+  bool packs;
   dnnl::matmul matmul;
   dnnl::memory a, b, c, scratchpad;
   Index scratchpad_floats;
@@ -74,6 +107,7 @@ struct ProductCache::Primitives {
   dnnl::stream stream{engine};
   std::map<std::array<Index, 7>, Primitive> by_shape;
   Matrix scratchpad;
+  Matrix packed_a, packed_b, packed_c;
 
   Primitive& find(const Product& product) {
     const Index form = (product.transpose_a ? 1 : 0) | (product.transpose_b ? 2 : 0) |
@@ -87,7 +121,9 @@ struct ProductCache::Primitives {
                          form};
     if (const auto found = by_shape.find(key); found != by_shape.end()) return found->second;
     if (by_shape.size() == kMostShapes) by_shape.clear();
-    return by_shape.try_emplace(key, describe_product(product, engine), engine).first->second;
+    const bool pack = gains_by_packing(product, engine);
+    const auto description = describe_product(pack ? without_strides(product) : product, engine);
+    return by_shape.try_emplace(key, description, engine, pack).first->second;
   }
 };
 
@@ -122,10 +158,16 @@ void ProductCache::run(const Product& product) {
   Primitives& cache = primitives();
   Primitive& primitive = cache.find(product);
   cache.scratchpad.resize(1, primitive.scratchpad_floats);
+  Product operands = product;
+  if (primitive.packs) {
+    operands.a = packed(product.a, cache.packed_a, true);
+    operands.b = packed(product.b, cache.packed_b, true);
+    operands.c = packed(product.c, cache.packed_c, product.accumulate);
+  }
   // oneDNN has no read-only handle; it does not write to its sources.
-  primitive.a.set_data_handle(const_cast<float*>(product.a.data));
-  primitive.b.set_data_handle(const_cast<float*>(product.b.data));
-  primitive.c.set_data_handle(product.c.data);
+  primitive.a.set_data_handle(const_cast<float*>(operands.a.data));
+  primitive.b.set_data_handle(const_cast<float*>(operands.b.data));
+  primitive.c.set_data_handle(operands.c.data);
   primitive.scratchpad.set_data_handle(cache.scratchpad.data());
   // The C call takes a plain array, where the C++ one would build a map for every product.
   const std::array<dnnl_exec_arg_t, 4> arguments{
@@ -137,6 +179,7 @@ void ProductCache::run(const Product& product) {
       dnnl_primitive_execute(primitive.matmul.get(), cache.stream.get(),
                              primitive.scratchpad_floats > 0 ? 4 : 3, arguments.data()),
       "oneDNN could not run a matrix product");
+  if (operands.c.data != product.c.data) copy(operands.c, product.c);
 }
 
 std::string ProductCache::implementation(const Product& product) {

@@ -8,6 +8,8 @@
 #include <unistd.h>
 #include <zip.h>
 
+#include <algorithm>
+
 namespace lacuna::matrix_io {
 namespace {
 
