@@ -137,11 +137,12 @@ class StepTimer:
         while True:
             short, long = self._train(1), self._train(1 + self.more_epochs)
             added = long.seconds - short.seconds
-            if added >= self.lacuna.seconds / 3:
+            wanted = max(self.lacuna.seconds, short.seconds)  # a large model takes seconds to save
+            if added >= wanted / 3:
                 break
             self.more_epochs *= 4
         steps = self.more_epochs * self.workload.steps_per_epoch
-        self.more_epochs = math.ceil(self.more_epochs * self.lacuna.seconds / added)
+        self.more_epochs = math.ceil(self.more_epochs * wanted / added)
         return Sample(1e3 * added / steps, long.peak_bytes)
 
 
