@@ -27,13 +27,3 @@ if(fmt_VERSION VERSION_GREATER_EQUAL 11)
   set_property(TARGET fmt::fmt APPEND PROPERTY
                INTERFACE_COMPILE_DEFINITIONS FMT_DEPRECATED_HEAVY_CORE)
 endif()
-
-# protozero is headers alone, and conda-forge lacks it.
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp)
-if(NOT PROTOZERO_INCLUDE_DIR)
-  include(FetchContent)
-  FetchContent_Declare(protozero GIT_REPOSITORY https://github.com/mapbox/protozero.git
-                       GIT_TAG v1.7.1 GIT_SHALLOW ON SOURCE_SUBDIR include) # not its own build
-  FetchContent_MakeAvailable(protozero)
-  set(PROTOZERO_INCLUDE_DIR ${protozero_SOURCE_DIR}/include)
-endif()

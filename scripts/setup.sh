@@ -9,7 +9,7 @@ build_packages=(
   g++ cmake ninja-build pkg-config
   libdnnl-dev ocl-icd-opencl-dev libtbb-dev libeigen3-dev libhwy-dev
   libyaml-cpp-dev nlohmann-json3-dev libcli11-dev libfmt-dev
-  zlib1g-dev libzip-dev libxxhash-dev libfast-float-dev libprotozero-dev
+  zlib1g-dev libzip-dev libxxhash-dev libfast-float-dev
   librdkit-dev libboost-dev libopenmpi-dev openmpi-bin
 )
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev graphviz chromium)

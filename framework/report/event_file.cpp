@@ -1,12 +1,11 @@
 // An event file is a series of TFRecords, each an Event of TensorFlow's event.proto.
 #include <lacuna/core/error.h>
 #include <lacuna/io/atomic_file.h>
+#include <lacuna/io/protobuf.h>
 #include <lacuna/report/event_file.h>
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <protozero/pbf_reader.hpp>
-#include <protozero/pbf_writer.hpp>
 
 #include <algorithm>
 #include <array>
@@ -21,29 +20,24 @@ namespace {
 
 // The numbers of the messages' fields.
 namespace event_field {
-enum : protozero::pbf_tag_type {
-  wall_time = 1,
-  step = 2,
-  file_version = 3,
-  summary = 5,
-  session_log = 7
-};
+enum { wall_time = 1, step = 2, file_version = 3, summary = 5, session_log = 7 };
 }
 namespace summary_field {
-enum : protozero::pbf_tag_type { value = 1 };
+enum { value = 1 };
 }
 namespace value_field {
-enum : protozero::pbf_tag_type { tag = 1, simple_value = 2, histo = 5 };
+enum { tag = 1, simple_value = 2, histo = 5 };
 }
 namespace histogram_field {
-enum : protozero::pbf_tag_type { min = 1, max, num, sum, sum_squares, bucket_limit, bucket };
+enum { min = 1, max, num, sum, sum_squares, bucket_limit, bucket };
 }
 namespace session_field {
-enum : protozero::pbf_tag_type { status = 1 };
+enum { status = 1 };
 }
 
 constexpr std::string_view kEventFilePrefix = "events.out.tfevents.";
 constexpr std::string_view kEventFileSuffix = ".lacuna";
+constexpr int kOpeningEvents = 2;  // of a file, before its summaries
 // A record is its length, a checksum of that, the event, and a checksum of the event.
 constexpr std::size_t kRecordHeader = sizeof(std::uint64_t) + sizeof(std::uint32_t);
 constexpr std::size_t kRecordFrame = kRecordHeader + sizeof(std::uint32_t);
@@ -90,22 +84,15 @@ double seconds_since_1970() {
   return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
-protozero::pbf_writer start_event(std::string& bytes, Index step) {
-  bytes.clear();
-  protozero::pbf_writer event(bytes);
-  event.add_double(event_field::wall_time, seconds_since_1970());
-  event.add_int64(event_field::step, step);
-  return event;
-}
-
 }  // namespace
 
 void EventSummary::scalar(std::string_view tag, std::optional<double> value) {
   if (!value) return;
-  protozero::pbf_writer summary(bytes_);
-  protozero::pbf_writer point(summary, summary_field::value);
-  point.add_string(value_field::tag, tag.data(), tag.size());
-  point.add_float(value_field::simple_value, static_cast<float>(*value));
+  ProtobufWriter out(bytes_);
+  out.message(summary_field::value, [&] {
+    out.bytes(value_field::tag, tag);
+    out.float32(value_field::simple_value, static_cast<float>(*value));
+  });
 }
 
 void EventSummary::histogram(std::string_view tag, std::span<const float> values) {
@@ -117,7 +104,8 @@ void EventSummary::histogram(std::string_view tag, std::span<const float> values
     squares += value * value;
   }
   if (values.empty() || !std::isfinite(squares)) return;
-  const auto [least, most] = std::ranges::minmax(values);
+  const float least = std::ranges::min(values);
+  const float most = std::ranges::max(values);
   const double width = (double{most} - least) / kBuckets;
   const Index buckets = width > 0 ? kBuckets : 1;
   std::array<double, kBuckets> limits{};
@@ -129,18 +117,19 @@ void EventSummary::histogram(std::string_view tag, std::span<const float> values
     ++counts[width > 0 ? std::min(static_cast<Index>((value - least) / width), buckets - 1) : 0];
   }
 
-  protozero::pbf_writer summary(bytes_);
-  protozero::pbf_writer point(summary, summary_field::value);
-  point.add_string(value_field::tag, tag.data(), tag.size());
-  protozero::pbf_writer histogram(point, value_field::histo);
-  histogram.add_double(histogram_field::min, least);
-  histogram.add_double(histogram_field::max, most);
-  histogram.add_double(histogram_field::num, static_cast<double>(values.size()));
-  histogram.add_double(histogram_field::sum, sum);
-  histogram.add_double(histogram_field::sum_squares, squares);
-  histogram.add_packed_double(histogram_field::bucket_limit, limits.begin(),
-                              limits.begin() + buckets);
-  histogram.add_packed_double(histogram_field::bucket, counts.begin(), counts.begin() + buckets);
+  ProtobufWriter out(bytes_);
+  out.message(summary_field::value, [&] {
+    out.bytes(value_field::tag, tag);
+    out.message(value_field::histo, [&] {
+      out.float64(histogram_field::min, least);
+      out.float64(histogram_field::max, most);
+      out.float64(histogram_field::num, static_cast<double>(values.size()));
+      out.float64(histogram_field::sum, sum);
+      out.float64(histogram_field::sum_squares, squares);
+      out.packed<double>(histogram_field::bucket_limit, std::span(limits).first(buckets));
+      out.packed<double>(histogram_field::bucket, std::span(counts).first(buckets));
+    });
+  });
 }
 
 EventFile::EventFile(const std::string& directory, Index first_step)
@@ -152,23 +141,22 @@ EventFile::EventFile(const std::string& directory, Index first_step)
   std::filesystem::create_directories(directory, reported_below);
   file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
   if (!file_) throw Error(system_failure("create", path_));
-  start_event(event_, first_step).add_string(event_field::file_version, "brain.Event:2");
-  write_event();
-  {
-    protozero::pbf_writer event = start_event(event_, first_step);
-    protozero::pbf_writer(event, event_field::session_log)
-        .add_enum(session_field::status, kSessionStart);
-  }
-  write_event();
+  write_event(first_step, event_field::file_version, "brain.Event:2");
+  std::string session_log;
+  ProtobufWriter(session_log).integer(session_field::status, kSessionStart);
+  write_event(first_step, event_field::session_log, session_log);
 }
 
 void EventFile::write(Index step, const EventSummary& summary) {
-  start_event(event_, step)
-      .add_message(event_field::summary, summary.bytes().data(), summary.bytes().size());
-  write_event();
+  write_event(step, event_field::summary, summary.bytes());
 }
 
-void EventFile::write_event() {
+void EventFile::write_event(Index step, int field, std::string_view content) {
+  event_.clear();
+  ProtobufWriter out(event_);
+  out.float64(event_field::wall_time, seconds_since_1970());
+  out.integer(event_field::step, step);
+  out.bytes(field, content);
   record_.clear();
   append_raw(record_, std::uint64_t{event_.size()});
   append_raw(record_, masked_crc32c(record_));
@@ -198,12 +186,12 @@ void keep_first_summaries(const std::string& directory, Index count) {
     }
     const std::string bytes = read_file(path);
     std::size_t kept = 0;
-    while (count > 0) {
+    for (int read = 1; count > 0; ++read) {
       const std::optional<std::string_view> event =
           first_event(std::string_view(bytes).substr(kept));
       if (!event) break;
       kept += kRecordFrame + event->size();
-      if (protozero::pbf_reader(event->data(), event->size()).next(event_field::summary)) --count;
+      if (read > kOpeningEvents) --count;
     }
     if (kept < bytes.size()) std::filesystem::resize_file(path, kept);
   }

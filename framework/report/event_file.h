@@ -36,7 +36,7 @@ class EventFile {
   void write(Index step, const EventSummary& summary);
 
  private:
-  void write_event();
+  void write_event(Index step, int field, std::string_view content);
 
   std::string path_;
   Descriptor file_;

@@ -9,5 +9,4 @@ string(CONFIGURE "${report_html}" page @ONLY)
 set(generated ${PROJECT_BINARY_DIR}/generated/report)
 file(CONFIGURE OUTPUT ${generated}/report_page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
 
-target_include_directories(${target} SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_include_directories(${target} PRIVATE ${generated})

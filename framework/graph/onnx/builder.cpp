@@ -1,9 +1,9 @@
 #include <lacuna/core/error.h>
 #include <lacuna/core/text.h>
 #include <lacuna/graph/onnx/builder.h>
+#include <lacuna/io/protobuf.h>
 
 #include <fmt/core.h>
-#include <protozero/pbf_writer.hpp>
 
 #include <bit>
 
@@ -47,37 +47,41 @@ enum { tensor_type = 1, elem_type = 1, shape = 2, dim = 1, dim_value = 1, dim_pa
 }
 }  // namespace onnx_field
 
-using protozero::pbf_writer;
-
-void write_value_info(pbf_writer info, const OnnxTensor& tensor, OnnxType element,
+// Declares one of the graph's inputs or outputs, as `role` says.
+void write_value_info(ProtobufWriter out, int role, const OnnxTensor& tensor, OnnxType element,
                       const OnnxBuilder::Dims& dims) {
   namespace field = onnx_field::type;
-  info.add_string(onnx_field::value_info::name, tensor.name);
-  pbf_writer type(info, onnx_field::value_info::type);
-  pbf_writer tensor_type(type, field::tensor_type);
-  tensor_type.add_int32(field::elem_type, static_cast<int>(element));
-  pbf_writer shape(tensor_type, field::shape);
-  pbf_writer(shape, field::dim).add_string(field::dim_param, "batch");
-  for (const Index size : dims) pbf_writer(shape, field::dim).add_int64(field::dim_value, size);
+  const auto write_shape = [&] {
+    out.message(field::dim, [&] { out.bytes(field::dim_param, "batch"); });
+    for (const Index size : dims)
+      out.message(field::dim, [&] { out.integer(field::dim_value, size); });
+  };
+  const auto write_type = [&] {
+    out.integer(field::elem_type, static_cast<int>(element));
+    out.message(field::shape, write_shape);
+  };
+  out.message(role, [&] {
+    out.bytes(onnx_field::value_info::name, tensor.name);
+    out.message(onnx_field::value_info::type, [&] { out.message(field::tensor_type, write_type); });
+  });
 }
 
-void write_attribute(pbf_writer message, const OnnxAttribute& attribute) {
+void write_attribute(ProtobufWriter out, const OnnxAttribute& attribute) {
   namespace field = onnx_field::attribute;
-  message.add_string(field::name, std::string(attribute.name));
+  out.bytes(field::name, attribute.name);
   if (const auto* integer = std::get_if<Index>(&attribute.value)) {
-    message.add_int64(field::i, *integer);
-    message.add_enum(field::type, field::int_type);
+    out.integer(field::i, *integer);
+    out.integer(field::type, field::int_type);
   } else if (const auto* number = std::get_if<float>(&attribute.value)) {
-    message.add_float(field::f, *number);
-    message.add_enum(field::type, field::float_type);
+    out.float32(field::f, *number);
+    out.integer(field::type, field::float_type);
   } else if (const auto* text = std::get_if<std::string_view>(&attribute.value)) {
-    message.add_string(field::s, std::string(*text));
-    message.add_enum(field::type, field::string_type);
+    out.bytes(field::s, *text);
+    out.integer(field::type, field::string_type);
   } else {
-    for (const Index item : std::get<std::vector<Index>>(attribute.value)) {
-      message.add_int64(field::ints, item);
-    }
-    message.add_enum(field::type, field::ints_type);
+    for (const Index item : std::get<std::vector<Index>>(attribute.value))
+      out.integer(field::ints, item);
+    out.integer(field::type, field::ints_type);
   }
 }
 
@@ -97,25 +101,25 @@ OnnxTensor OnnxBuilder::claim(std::string_view name) {
 
 OnnxTensor OnnxBuilder::input(std::string_view name, OnnxType type, const Dims& dims) {
   OnnxTensor tensor = claim(name);
-  pbf_writer graph(graph_);
-  write_value_info({graph, onnx_field::graph::input}, tensor, type, dims);
+  write_value_info(ProtobufWriter(graph_), onnx_field::graph::input, tensor, type, dims);
   return tensor;
 }
 
 OnnxTensor OnnxBuilder::output(std::string_view name, const OnnxTensor& value, Index cols) {
   OnnxTensor tensor = claim(name);
   add_node("Identity", {value}, {tensor}, {});
-  pbf_writer graph(graph_);
-  write_value_info({graph, onnx_field::graph::output}, tensor, OnnxType::float32, {cols});
+  write_value_info(ProtobufWriter(graph_), onnx_field::graph::output, tensor, OnnxType::float32,
+                   {cols});
   return tensor;
 }
 
 void OnnxBuilder::metadata(std::string_view key, std::string_view value) {
   require_room(std::ssize(value));
-  pbf_writer model(metadata_);
-  pbf_writer entry(model, onnx_field::model::metadata_props);
-  entry.add_string(onnx_field::entry::key, key.data(), key.size());
-  entry.add_string(onnx_field::entry::value, value.data(), value.size());
+  ProtobufWriter out(metadata_);
+  out.message(onnx_field::model::metadata_props, [&] {
+    out.bytes(onnx_field::entry::key, key);
+    out.bytes(onnx_field::entry::value, value);
+  });
 }
 
 OnnxTensor OnnxBuilder::constant(std::string_view name, OnnxType type, const Dims& dims,
@@ -123,12 +127,13 @@ OnnxTensor OnnxBuilder::constant(std::string_view name, OnnxType type, const Dim
   namespace field = onnx_field::tensor;
   require_room(std::ssize(bytes));
   OnnxTensor tensor = claim(fmt::format("{}:{}", name, names_.size()));
-  pbf_writer graph(graph_);
-  pbf_writer message(graph, onnx_field::graph::initializer);
-  for (const Index size : dims) message.add_int64(field::dims, size);
-  message.add_int32(field::data_type, static_cast<int>(type));
-  message.add_string(field::name, tensor.name);
-  message.add_bytes(field::raw_data, reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  ProtobufWriter out(graph_);
+  out.message(onnx_field::graph::initializer, [&] {
+    for (const Index size : dims) out.integer(field::dims, size);
+    out.integer(field::data_type, static_cast<int>(type));
+    out.bytes(field::name, tensor.name);
+    out.packed(field::raw_data, bytes);
+  });
   return tensor;
 }
 
@@ -160,12 +165,15 @@ void OnnxBuilder::add_node(std::string_view type, const std::vector<OnnxTensor>&
                            const std::vector<OnnxTensor>& outputs,
                            const std::vector<OnnxAttribute>& attributes) {
   namespace field = onnx_field::node;
-  pbf_writer graph(graph_);
-  pbf_writer node(graph, onnx_field::graph::node);
-  for (const OnnxTensor& tensor : inputs) node.add_string(field::input, tensor.name);
-  for (const OnnxTensor& tensor : outputs) node.add_string(field::output, tensor.name);
-  node.add_string(field::op_type, type.data(), type.size());
-  for (const OnnxAttribute& each : attributes) write_attribute({node, field::attribute}, each);
+  ProtobufWriter out(graph_);
+  out.message(onnx_field::graph::node, [&] {
+    for (const OnnxTensor& tensor : inputs) out.bytes(field::input, tensor.name);
+    for (const OnnxTensor& tensor : outputs) out.bytes(field::output, tensor.name);
+    out.bytes(field::op_type, type);
+    for (const OnnxAttribute& each : attributes) {
+      out.message(field::attribute, [&] { write_attribute(out, each); });
+    }
+  });
 }
 
 std::vector<OnnxTensor> OnnxBuilder::op_with_outputs(Index count, std::string_view type,
@@ -217,16 +225,16 @@ void OnnxBuilder::require_room(Index bytes) const {
 
 std::string OnnxBuilder::finish() && {
   namespace field = onnx_field::model;
-  pbf_writer(graph_).add_string(onnx_field::graph::name, "lacuna");
+  ProtobufWriter(graph_).bytes(onnx_field::graph::name, "lacuna");
   std::string file;
-  pbf_writer model(file);
-  model.add_int64(field::ir_version, kOnnxIrVersion);
-  model.add_string(field::producer_name, "lacuna");
-  pbf_writer(model, field::opset_import).add_int64(onnx_field::opset::version, kOnnxOpset);
+  ProtobufWriter out(file);
+  out.integer(field::ir_version, kOnnxIrVersion);
+  out.bytes(field::producer_name, "lacuna");
+  out.message(field::opset_import, [&] { out.integer(onnx_field::opset::version, kOnnxOpset); });
   constexpr Index kTagAndLength = 6;
   require_room(std::ssize(file) + kTagAndLength);
   file += metadata_;
-  model.add_message(field::graph, graph_);
+  out.bytes(field::graph, graph_);
   return file;
 }
 
