@@ -27,6 +27,20 @@ std::string ConfigArguments::default_folder() const {
   return ("runs" / std::filesystem::path(path).stem()).string();
 }
 
+void ReadingArguments::add_to(CLI::App& command) {
+  command
+      .add_option("--set", assignments,
+                  "A format key of data.table, or data.missing; may be repeated")
+      ->type_name("KEY.PATH=VALUE")
+      ->allow_extra_args(false);
+}
+
+Value ReadingArguments::settings() const {
+  Value config = assignments.empty() ? Value() : Value::map();
+  for (const std::string& assignment : assignments) apply_assignment(config, assignment);
+  return config;
+}
+
 void RunArguments::add_to(CLI::App& command) {
   command
       .add_option("RUN", first, "A run folder, a model file, or a sweep for its best trial's runs")

@@ -40,6 +40,15 @@ struct ConfigArguments {
   std::string default_folder() const;
 };
 
+/// `[--set data.table.KEY=VALUE]...`, for a command that reads a table without a config.
+struct ReadingArguments {
+  std::vector<std::string> assignments;
+
+  void add_to(CLI::App& command);
+  /// As Input::settings takes them.
+  Value settings() const;
+};
+
 /// `RUN [--with RUN...]`
 struct RunArguments {
   std::string first;

@@ -10,6 +10,7 @@ namespace {
 struct EvaluateArguments {
   RunArguments runs;
   std::vector<std::string> inputs;
+  ReadingArguments reading;
   bool json = false;
   int threads = 0;
 };
@@ -18,9 +19,17 @@ void evaluate(const EvaluateArguments& arguments) {
   const Catalog catalog = builtin_catalog();
   const SavedRuns saved = SavedRuns::load(arguments.runs.paths(), catalog);
   Executor executor(arguments.threads);
-  const auto [metrics, warnings] =
-      arguments.inputs.empty() ? saved.score_held_out(catalog, executor)
-                               : saved.score(Input::from_arguments(arguments.inputs), executor);
+  const auto score = [&] {
+    if (arguments.inputs.empty()) {
+      if (!arguments.reading.assignments.empty())
+        throw InputError("--set needs an INPUT to apply to");
+      return saved.score_held_out(catalog, executor);
+    }
+    Input input = Input::from_arguments(arguments.inputs);
+    input.settings = arguments.reading.settings();
+    return saved.score(input, executor);
+  };
+  const auto [metrics, warnings] = score();
   note_ensemble(std::ssize(saved.models));
   print_warnings(warnings);
   print_result(arguments.json ? to_json(metrics, 2) + "\n" : format_parts(metrics));
@@ -36,6 +45,7 @@ void add_evaluate(CLI::App& app) {
   command->add_option("INPUT", arguments->inputs,
                       "A table or matrix; further ones as GROUP=FILE or HEAD=FILE");
   command->add_flag("--json", arguments->json, "Print every score, in the shape of metrics.json");
+  arguments->reading.add_to(*command);
   add_threads_option(*command, arguments->threads);
 }
 

@@ -8,11 +8,13 @@ namespace {
 struct InitArguments {
   std::string table;
   std::vector<std::string> targets;
+  ReadingArguments reading;
 };
 
 void init(const InitArguments& arguments) {
   Executor executor;
-  print_result(suggest_config(arguments.table, arguments.targets, executor));
+  print_result(
+      suggest_config(arguments.table, arguments.targets, executor, arguments.reading.settings()));
 }
 
 }  // namespace
@@ -25,6 +27,7 @@ void add_init(CLI::App& app) {
   command->add_option("--targets", arguments->targets, "The columns to predict: names or globs")
       ->type_name("GLOB")
       ->required();
+  arguments->reading.add_to(*command);
 }
 
 }  // namespace lacuna::cli

@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include <cctype>
 #include <iostream>
 
 namespace lacuna::cli {
@@ -16,6 +17,7 @@ namespace {
 struct PredictArguments {
   RunArguments runs;
   std::vector<std::string> inputs;
+  ReadingArguments reading;
   std::string out;
   PredictionChoice choice;
   int threads = 0;
@@ -23,7 +25,8 @@ struct PredictArguments {
 
 void predict(const PredictArguments& arguments) {
   const SavedRuns saved = SavedRuns::load(arguments.runs.paths(), builtin_catalog());
-  const Input input = Input::from_arguments(arguments.inputs);
+  Input input = Input::from_arguments(arguments.inputs);
+  input.settings = arguments.reading.settings();
   Executor executor(arguments.threads);
   const auto write = [&](PredictionFormat format, std::ostream& out) {
     const PredictionSummary summary =
@@ -40,15 +43,17 @@ void predict(const PredictArguments& arguments) {
     refuse_to_replace(arguments.out, RunFolder::find_model(run));
   refuse_to_replace(arguments.out, input.path);
   for (const auto& [name, path] : input.named) refuse_to_replace(arguments.out, path);
+  std::string name = arguments.out;
+  for (char& letter : name)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   for (const char* suffix : {".gz", ".npz", ".xlsx", ".parquet"}) {
-    if (arguments.out.ends_with(suffix)) {
+    if (name.ends_with(suffix)) {
       throw InputError(
           fmt::format("--out {}: predictions are written as .csv or .npy", arguments.out));
     }
   }
   AtomicFile file(arguments.out);
-  const auto format =
-      arguments.out.ends_with(".npy") ? PredictionFormat::npy : PredictionFormat::csv;
+  const auto format = name.ends_with(".npy") ? PredictionFormat::npy : PredictionFormat::csv;
   const Index rows = write(format, file.stream());
   file.commit();
   print_note(fmt::format("Wrote {} to {}\n", count_of(rows, "row"), arguments.out));
@@ -73,6 +78,7 @@ void add_predict(CLI::App& app) {
   command->add_flag("--spread", choice.spread, "Add TASK:spread, the deviation between the models");
   command->add_flag("--embeddings", choice.embeddings,
                     "Write the trunk's outputs in place of tasks");
+  arguments->reading.add_to(*command);
   add_threads_option(*command, arguments->threads);
 }
 

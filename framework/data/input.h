@@ -20,6 +20,9 @@ struct Input {
   std::map<std::string, std::string> named;
   /// Data in memory that the paths may name.
   Sources* sources = nullptr;
+  /// How the table differs from the training data: a config with only `data.missing` and the
+  /// format keys of `data.table`.
+  Value settings;
 
   /// Sorts a command line's `FILE` and `NAME=FILE` arguments.
   static Input from_arguments(std::span<const std::string> arguments);

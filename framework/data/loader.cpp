@@ -66,6 +66,9 @@ class Loader {
                                        {"missing", config_.missing},
                                        {"format", config_.table.stated_format}});
     }
+    if (main_ != nullptr && main_->table().detected_decimal_commas()) {
+      data_.schema.table["decimal_commas"] = true;
+    }
     return finish();
   }
 
@@ -89,6 +92,10 @@ class Loader {
     for (const HeadConfig& head : config_.heads) {
       HeadLabels read = read_head_labels(head, config_, main_, saved_, workspace_);
       for (const TaskSchema& task : read.schema.tasks) {
+        if (std::ranges::count(config_.id, task.name) > 0) {
+          throw InputError(fmt::format("{}: a task cannot be called {}, as an id column is",
+                                       head.where, quote(task.name)));
+        }
         const auto [owner, is_new] = owners.emplace(task.name, head.name);
         if (is_new) continue;
         throw InputError(fmt::format(

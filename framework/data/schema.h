@@ -38,7 +38,7 @@ struct FeatureSchema {
 
 struct TaskSchema {
   std::string name;
-  std::vector<std::string> classes;  ///< In the order of their indices, for a task with classes.
+  std::vector<std::string> classes;  ///< In the order of their indices, if they have names.
 };
 
 /// One head's tasks.

@@ -66,9 +66,10 @@ std::string Sources::add(const std::string& name, SparseMatrix matrix) {
 std::shared_ptr<const Table> Sources::one_table(const std::string& path, const TableFormat& format,
                                                 Executor& executor) {
   if (is_in_memory(path)) return held_in_memory(tables_, path, "table");
-  auto& table = tables_[fmt::format(
-      "{}\n{}{} {} {}", path, format.delimiter.value_or('?'), format.decimal.value_or('?'),
-      format.encoding ? static_cast<int>(*format.encoding) : -1, format.header_line.value_or(-1))];
+  auto& table = tables_[fmt::format("{}\n{}{}{} {} {}", path, format.delimiter.value_or('?'),
+                                    format.decimal.value_or('?'), format.follows_decimal_commas,
+                                    format.encoding ? static_cast<int>(*format.encoding) : -1,
+                                    format.header_line.value_or(-1))];
   if (!table) table = std::make_shared<const Table>(read_table(path, format, executor));
   return table;
 }
@@ -80,6 +81,7 @@ std::shared_ptr<const Table> Sources::table(std::span<const std::string> paths,
   if (paths.size() == 1) return first;
   auto joined = std::make_shared<Table>(*first);
   for (const auto& path : paths.subspan(1)) joined->append(*one_table(path, format, executor));
+  joined->settle_decimals_together();
   return joined;
 }
 

@@ -1,6 +1,7 @@
 #include <lacuna/core/error.h>
 #include <lacuna/core/json.h>
 #include <lacuna/core/text.h>
+#include <lacuna/data/internal/config.h>
 #include <lacuna/data/internal/inference.h>
 #include <lacuna/data/internal/words.h>
 #include <lacuna/data/loader.h>
@@ -32,7 +33,8 @@ struct SuggestedHead {
 // What a label column holds.
 struct TargetProfile {
   Index values = 0;
-  Index numbers = 0;
+  NumberTally tally;
+  TruthInitials initials;
   Index qualifiers = 0;
   bool is_binary = true;
   bool is_whole = true;
@@ -45,11 +47,12 @@ struct TargetProfile {
       std::string_view text = sheet.table().cell(row, col);
       if (parse_qualifier(text)) ++qualifiers;
       const auto number = sheet.table().number_if_clear(row, col);
-      is_binary = is_binary && (parse_truth(text) || number == 0 || number == 1 || number == -1);
+      is_binary = is_binary && !initials.clash(text) &&
+                  (parse_truth(text) || number == 0 || number == 1 || number == -1);
       is_whole = is_whole && number && *number == std::floor(*number);
       if (is_whole && levels.size() <= kFewLevels) levels.insert(*number);
       take_qualifier(text);
-      if (number || parse_number(text) || parse_number(text, ',')) ++numbers;
+      tally.add(text, number || parse_number(text) || parse_number(text, ','));
     }
     is_binary = is_binary && levels.size() < 3;
   }
@@ -95,7 +98,7 @@ std::vector<SuggestedHead> suggest_heads(const Sheet& sheet, std::span<const std
       unlabelled.push_back(name);
     } else if (profile.is_binary) {
       heads[0].columns.push_back(name);
-    } else if (2 * profile.numbers < profile.values) {
+    } else if (!profile.tally.is_numeric()) {
       heads[1].columns.push_back(name);
     } else {
       heads[2].columns.push_back(measured_column(sheet, col));
@@ -122,17 +125,17 @@ std::vector<DataSummary::LeftOut> columns_with_stray_words(const Sheet& sheet,
   std::vector<DataSummary::LeftOut> columns;
   for (Index col = 0; col < std::ssize(sheet.table().names()); ++col) {
     if (std::ranges::find(labels, col) != labels.end()) continue;
-    Index surplus_of_numbers = 0;
+    NumberTally tally;
     std::optional<std::string_view> stray;
     for (Index row = 0; row < sheet.rows(); ++row) {
       if (sheet.is_missing(row, col)) continue;
       const std::string_view text = sheet.table().cell(row, col);
       const bool is_number =
           sheet.table().number_if_clear(row, col) || parse_number(text) || parse_number(text, ',');
-      surplus_of_numbers += is_number ? 1 : -1;
+      tally.add(text, is_number);
       if (!is_number && !stray) stray = text;
     }
-    if (stray && surplus_of_numbers >= 0 && !sheet.table().names()[col].empty()) {
+    if (stray && tally.is_numeric() && !sheet.table().names()[col].empty()) {
       columns.push_back({sheet.table().names()[col],
                          fmt::format("numbers, but also {}; if that means missing, say so below",
                                      quote(*stray))});
@@ -168,8 +171,9 @@ std::string yaml_list(const std::string& key, const Value& items) {
   return text + line + "]\n";
 }
 
-std::string data_section(const std::string& path, const DataSummary& summary) {
-  std::string text = "data:\n  table: " + to_json(path) + "\n";
+// `reading` has the keys `table` and, if there are markers, `missing`.
+std::string data_section(const Value& reading, const DataSummary& summary) {
+  std::string text = "data:\n  table: " + to_json(reading.at("table")) + "\n";
   std::vector<std::string> ids;
   std::string ignored;
   for (const auto& [column, reason] : summary.left_out) {
@@ -182,9 +186,10 @@ std::string data_section(const std::string& path, const DataSummary& summary) {
   if (!ids.empty())
     text += "  # Copied into predictions, and never learned from.\n" + yaml_list("  id", ids);
   if (!ignored.empty()) text += "  ignore:\n" + ignored;
-  return text +
-         "  # Blanks, NA, NaN and the like are missing. For other markers:\n"
-         "  # missing: {add: [-999]}\n"
+  const Value* missing = reading.find("missing");
+  return text + "  # Blanks, NA, NaN and the like are missing. For other markers:\n" +
+         (missing ? "  missing: " + to_json(*missing) : "  # missing: {add: [-999]}") +
+         "\n"
          "  # If several rows share a subject, hold them out together: {type: group, column: "
          "NAME}\n"
          "  split: {type: random, valid: 0.1, test: 0.1}\n";
@@ -224,17 +229,23 @@ std::string heads_section(const std::vector<SuggestedHead>& heads, const DataSum
 }  // namespace data
 
 std::string suggest_config(const std::string& path, std::span<const std::string> targets,
-                           Executor& executor) {
+                           Executor& executor, const Value& settings) {
   const std::string absolute = std::filesystem::absolute(path).string();
   Sources sources;
-  const data::Sheet sheet(sources.table(std::span(&absolute, 1), {}, executor), {});
+  data::TableConfig table;
+  Value missing;
+  data::apply_reading_settings(settings, table, missing);
+  const data::Sheet sheet(sources.table(std::span(&absolute, 1), table.format, executor), missing);
+  Value reading = settings.is_null() ? Value::map() : settings.at("data");
+  (reading.find("table") ? reading["table"]["files"] : reading["table"]) = absolute;
   const auto heads = data::suggest_heads(sheet, targets);
 
   // Loading infers the features, and proves that the config works.
   const auto set_aside = data::columns_with_stray_words(sheet, targets);
   Value ignored = Value::list();
   for (const DataSummary::LeftOut& left_out : set_aside) ignored.push_back(left_out.column);
-  Options root{{"data", Value::map({{"table", absolute}, {"ignore", ignored}})}};
+  reading["ignore"] = ignored;
+  Options root{{"data", reading}};
   std::vector<HeadRequest> requests;
   requests.reserve(heads.size());
   for (const data::SuggestedHead& head : heads) {
@@ -245,11 +256,14 @@ std::string suggest_config(const std::string& path, std::span<const std::string>
       load_data(read_data_spec(root, requests), 0, executor, {.sources = &sources}).summary;
   summary.left_out.insert(summary.left_out.end(), set_aside.begin(), set_aside.end());
 
-  return fmt::format("# For {}, which has {}. `lacuna check` audits this file.\n{}\n{}\n{}",
-                     quote(std::filesystem::path(path).filename().string()),
-                     count_of(summary.rows_read, "row"), data::data_section(absolute, summary),
-                     data::features_section(root.resolved().at("features")),
-                     data::heads_section(heads, summary));
+  std::string warnings;
+  for (const std::string& warning : summary.warnings)
+    warnings += "# Note: " + printable(warning) + "\n";
+  return fmt::format(
+      "# For {}, which has {}. `lacuna check` audits this file.\n{}{}\n{}\n{}",
+      quote(std::filesystem::path(path).filename().string()), count_of(summary.rows_read, "row"),
+      warnings, data::data_section(reading, summary),
+      data::features_section(root.resolved().at("features")), data::heads_section(heads, summary));
 }
 
 }  // namespace lacuna

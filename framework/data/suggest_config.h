@@ -1,5 +1,7 @@
 #pragma once
 
+#include <lacuna/core/value.h>
+
 #include <span>
 #include <string>
 
@@ -8,8 +10,8 @@ namespace lacuna {
 class Executor;
 
 /// A commented YAML config that trains on the table at `path`, with the columns that `targets`
-/// name or match as its tasks.
+/// name or match as its tasks. `settings` is as in Input.
 std::string suggest_config(const std::string& path, std::span<const std::string> targets,
-                           Executor& executor);
+                           Executor& executor, const Value& settings = {});
 
 }  // namespace lacuna

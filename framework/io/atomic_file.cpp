@@ -2,7 +2,7 @@
 #include <lacuna/core/memory_limit.h>
 #include <lacuna/io/atomic_file.h>
 #include <lacuna/io/descriptor.h>
-#include <lacuna/io/input.h>
+#include <lacuna/io/input_file.h>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -156,7 +156,7 @@ void write_file_atomically(const std::string& path, std::string_view bytes) {
 }
 
 std::string read_file(const std::string& path) {
-  const Input input = Input::open(path);
+  const InputFile input = InputFile::open(path);
   require_memory(static_cast<double>(input.size()), path, "is it the right file?");
   return input.head(input.size());
 }

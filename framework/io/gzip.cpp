@@ -1,7 +1,7 @@
 #include <lacuna/core/error.h>
 #include <lacuna/core/text.h>
 #include <lacuna/io/file_limits.h>
-#include <lacuna/io/input.h>
+#include <lacuna/io/input_file.h>
 
 #include <fmt/core.h>
 #include <zlib.h>

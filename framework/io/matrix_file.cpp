@@ -32,7 +32,7 @@ std::optional<MatrixKind> kind_by_name(std::string_view path) {
   return std::nullopt;
 }
 
-MatrixKind kind_of(const Input& input) {
+MatrixKind kind_of(const InputFile& input) {
   std::string start;
   input.stream()->append_to(start, 6);
   if (start.empty()) input.fail("the file is empty");
@@ -61,14 +61,14 @@ MatrixKind kind_of(const Input& input) {
 }
 
 // NumPy's formats need their true size, and to be read out of order.
-Input decompressed(const Input& input) {
+InputFile decompressed(const InputFile& input) {
   if (!input.is_gzip()) return input;
-  Input plain = spool(*input.stream(), input.name());
+  InputFile plain = spool(*input.stream(), input.name());
   if (plain.is_gzip()) input.fail("the file is gzipped twice; unpack it");
   return plain;
 }
 
-std::unique_ptr<RowSource> open_rows(const Input& input, const MatrixFormat& format) {
+std::unique_ptr<RowSource> open_rows(const InputFile& input, const MatrixFormat& format) {
   const MatrixKind kind = kind_of(input);
   if (kind == MatrixKind::npy) return matrix_io::open_npy(decompressed(input), format);
   if (kind == MatrixKind::npz) return matrix_io::open_npz(decompressed(input), format);
@@ -76,7 +76,7 @@ std::unique_ptr<RowSource> open_rows(const Input& input, const MatrixFormat& for
   return matrix_io::open_svmlight(input, format);
 }
 
-MatrixData read_all_rows(const Input& input, const MatrixFormat& format) {
+MatrixData read_all_rows(const InputFile& input, const MatrixFormat& format) {
   try {
     const auto source = open_rows(input, format);
     return source->next(source->rows_left());
@@ -108,16 +108,16 @@ Index MatrixInfo::cols() const {
 bool is_matrix_path(std::string_view path) { return kind_by_name(path).has_value(); }
 
 MatrixData read_matrix(const std::string& path, const MatrixFormat& format) {
-  return read_all_rows(Input::open(path), format);
+  return read_all_rows(InputFile::open(path), format);
 }
 
 MatrixData parse_matrix(std::string_view bytes, const std::string& name,
                         const MatrixFormat& format) {
-  return read_all_rows(Input(bytes, name), format);
+  return read_all_rows(InputFile(bytes, name), format);
 }
 
 std::vector<double> read_vector(const std::string& path) {
-  const Input input = Input::open(path);
+  const InputFile input = InputFile::open(path);
   const MatrixKind kind = kind_of(input);
   if (kind == MatrixKind::npy) return read_exact_vector(NpyStream(decompressed(input)));
   if (kind == MatrixKind::npz) {
@@ -132,7 +132,7 @@ struct MatrixReader::State {
 };
 
 MatrixReader::MatrixReader(const std::string& path, const MatrixFormat& format)
-    : state_(std::make_unique<State>(State{open_rows(Input::open(path), format)})) {}
+    : state_(std::make_unique<State>(State{open_rows(InputFile::open(path), format)})) {}
 MatrixReader::MatrixReader(MatrixReader&&) noexcept = default;
 MatrixReader& MatrixReader::operator=(MatrixReader&&) noexcept = default;
 MatrixReader::~MatrixReader() = default;

@@ -2,7 +2,7 @@
 #include <lacuna/core/json.h>
 #include <lacuna/core/text.h>
 #include <lacuna/io/file_limits.h>
-#include <lacuna/io/input.h>
+#include <lacuna/io/input_file.h>
 #include <lacuna/io/safetensors_format.h>
 
 #include <fmt/core.h>
@@ -134,7 +134,7 @@ SafetensorsFile::SafetensorsFile(std::string_view bytes, std::shared_ptr<const v
 }
 
 SafetensorsFile SafetensorsFile::open(const std::string& path, FileKind kind) {
-  Mapping mapping = Input::open(path).map();
+  Mapping mapping = InputFile::open(path).map();
   return {mapping.bytes, std::move(mapping.owner), path, kind};
 }
 

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
 
 namespace lacuna {
@@ -73,7 +74,7 @@ bool Table::read_unusual_number(Index row, Index col, Doubt doubt, double& value
   }
   if (doubt == Doubt::skip || style.is_text) return false;
   throw InputError(
-      fmt::format(R"({}: the number {} is ambiguous: {}; set {}.decimal to "." or ",")",
+      fmt::format(R"({}: the number {} is ambiguous: {}; set {}.decimal to point or comma)",
                   where(row, col), quote(text), style.doubt, layout.key));
 }
 
@@ -105,21 +106,37 @@ std::vector<std::string> Table::notes() const {
 }
 
 void Table::settle_decimals_by(std::span<const Index> rows) {
+  if (std::ranges::none_of(layouts_, &csv::Layout::has_weighed_decimals)) return;
+  std::unordered_map<const csv::Layout*, std::vector<csv::DecimalEvidence>> evidence;
+  for (const auto& layout : layouts_) evidence[layout.get()].resize(cols());
+  for (const Index row : rows) {
+    std::vector<csv::DecimalEvidence>& file = evidence[rows_[row].layout];
+    for (Index col = 0; col < cols(); ++col) file[col].add(cell(row, col), line(row));
+  }
+  const bool follows_commas = std::ranges::any_of(evidence, [](const auto& file) {
+    return csv::DecimalEvidence::show_only_commas(file.second);
+  });
+  const auto old_layouts = layouts_;  // so that no new one takes an old one's address
+  std::unordered_map<const csv::Layout*, const csv::Layout*> replacement;
   for (auto& layout : layouts_) {
-    if (!layout->has_weighed_decimals) continue;
-    std::vector<csv::DecimalEvidence> evidence(cols());
-    for (const Index row : rows) {
-      if (rows_[row].layout != layout.get()) continue;
-      for (Index col = 0; col < cols(); ++col) evidence[col].add(cell(row, col), line(row));
-    }
     auto settled = std::make_shared<csv::Layout>(*layout);
-    const auto styles = csv::DecimalEvidence::settle(evidence);
+    const auto styles = csv::DecimalEvidence::settle(evidence[layout.get()], follows_commas);
     for (Index col = 0; col < cols(); ++col) settled->columns[col].style = styles[col];
-    for (Row& row : rows_) {
-      if (row.layout == layout.get()) row.layout = settled.get();
-    }
+    replacement[layout.get()] = settled.get();
     layout = std::move(settled);
   }
+  for (Row& row : rows_) row.layout = replacement[row.layout];
+}
+
+void Table::settle_decimals_together() {
+  if (layouts_.size() < 2 || !detected_decimal_commas()) return;
+  std::vector<Index> all(rows());
+  std::iota(all.begin(), all.end(), 0);
+  settle_decimals_by(all);
+}
+
+bool Table::detected_decimal_commas() const {
+  return std::ranges::any_of(layouts_, &csv::Layout::detected_commas);
 }
 
 void Table::append(const Table& other) {

@@ -70,6 +70,9 @@ class Table {
   void append(const Table& other);
   /// Settles the decimal marks again from these rows alone, so that the others have no say.
   void settle_decimals_by(std::span<const Index> rows);
+  /// After `append`, lets a file's decimal commas settle what the other files leave open.
+  void settle_decimals_together();
+  bool detected_decimal_commas() const;
 
  private:
   friend class TableAssembler;

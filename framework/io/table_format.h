@@ -21,6 +21,8 @@ struct TableFormat {
   std::optional<Index> header_line;
   /// Where a config states these, for messages.
   std::string key = "data.table";
+  /// Whether earlier files had decimal commas, which settles what this one leaves open.
+  bool follows_decimal_commas = false;
 };
 
 /// Reads the keys `delimiter`, `decimal`, `encoding` and `header_line` of a config's section.

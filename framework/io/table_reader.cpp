@@ -39,7 +39,7 @@ class TableAssembler {
 
 namespace {
 
-Table read_whole_table(const Input& input, const TableFormat& format, Executor& executor) {
+Table read_whole_table(const InputFile& input, const TableFormat& format, Executor& executor) {
   // The rest is left for the numbers that the table is turned into.
   const double allowance = 0.75 * memory_limit_bytes();
   csv::BlockReader reader(input, format);
@@ -75,7 +75,7 @@ Table read_whole_table(const Input& input, const TableFormat& format, Executor& 
 
 Table read_table(const std::string& path, const TableFormat& format, Executor& executor) {
   try {
-    return read_whole_table(Input::open(path), format, executor);
+    return read_whole_table(InputFile::open(path), format, executor);
   } catch (const std::bad_alloc&) {
     throw InputError(path +
                      ": the table does not fit within this process's memory limit; use "
@@ -88,16 +88,17 @@ Table read_table(std::span<const std::string> paths, const TableFormat& format,
   if (paths.empty()) throw InputError(format.key + ": no file is named");
   Table table = read_table(paths.front(), format, executor);
   for (const std::string& path : paths.subspan(1)) table.append(read_table(path, format, executor));
+  table.settle_decimals_together();
   return table;
 }
 
 Table parse_table(std::string_view bytes, const std::string& name, const TableFormat& format,
                   Executor& executor) {
-  return read_whole_table(Input(bytes, name), format, executor);
+  return read_whole_table(InputFile(bytes, name), format, executor);
 }
 
 struct TableReader::State {
-  Input input;
+  InputFile input;
   Executor* executor;
   csv::BlockReader reader;
   Table header;
@@ -109,7 +110,7 @@ struct TableReader::State {
 };
 
 TableReader::TableReader(const std::string& path, const TableFormat& format, Executor& executor) {
-  const Input input = Input::open(path);
+  const InputFile input = InputFile::open(path);
   csv::BlockReader counter(input, format);
   csv::Survey survey(counter.dialect(), format);
   for (csv::Blocks blocks; !(blocks = counter.next(executor)).empty();) {

@@ -96,7 +96,7 @@ Index count_line_ends(std::string_view text) {
   return count;
 }
 
-TextStream::TextStream(const Input& input, std::optional<Encoding> stated, std::string key)
+TextStream::TextStream(const InputFile& input, std::optional<Encoding> stated, std::string key)
     : bytes_(input.stream()),
       name_(input.name()),
       key_(std::move(key)),

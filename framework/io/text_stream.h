@@ -1,6 +1,6 @@
 #pragma once
 
-#include <lacuna/io/input.h>
+#include <lacuna/io/input_file.h>
 #include <lacuna/io/table_format.h>
 
 #include <optional>
@@ -11,7 +11,7 @@ namespace lacuna {
 class TextStream {
  public:
   /// `key` is the config key that states the encoding, or empty if there is none.
-  TextStream(const Input& input, std::optional<Encoding> stated, std::string key);
+  TextStream(const InputFile& input, std::optional<Encoding> stated, std::string key);
 
   /// Adds the text of about `count` more bytes. Returns false if there were none.
   bool append_to(std::string& text, Index count);

@@ -53,6 +53,8 @@ TEST_F(Predict, MatchesColumnsByNameAndNeedsNoLabels) {
   const Outcome a = lacuna({"predict", "run", "a.csv"});
   ASSERT_THAT(a, exits_with(0));
   EXPECT_EQ(a.out, lacuna({"predict", "run/model.safetensors", "b.csv"}).out);
+  dir.write("d.csv", "age,bmi,daily_steps,pulse,smoker,site\n60,31,-1,80,yes,east\n");
+  EXPECT_EQ(a.out, lacuna({"predict", "run", "d.csv", "--set", "data.missing.add=[-1]"}).out);
   dir.write("c.csv", "age,bmi\n60,31\n");
   EXPECT_THAT(lacuna({"predict", "run", "c.csv", "--out", "p.csv"}), exits_with(2, "daily_steps"));
   EXPECT_FALSE(exists("p.csv"));

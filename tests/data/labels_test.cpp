@@ -216,5 +216,33 @@ TEST_F(ReadingLabels, ConfigFaultsComeBeforeAnyFileIsOpened) {
   EXPECT_THAT(load_csv("x,y\n1,1\n2,3\n", "heads: {h: {columns: y}}").summary.warnings, IsEmpty());
 }
 
+TEST_F(ReadingLabels, ThreeLettersAreNotBinary) {
+  EXPECT_THAT([&] { load_csv("x,y\n1,F\n2,T\n4,N\n", "heads: {h: {type: binary, columns: y}}"); },
+              throws_with("t.csv:4", "'N'", "multiclass"));
+}
+
+TEST_F(ReadingLabels, ALongFormTaskMayBeNamedLikeAWholeNumber) {
+  dir.write("long.csv", "id,task,value\na,7.0,1\nb,7.4,2\n");
+  EXPECT_EQ(labels_of(load_csv("id,x\na,1\nb,2\n",
+                               "heads: {h: {long: {table: long.csv}, columns: ['7.0', '7.4']}}",
+                               "id: id")),
+            (Rows{{1, -9}, {-9, 2}}));
+}
+
+TEST_F(ReadingLabels, MarkersNeedATableAndTasksANameOfTheirOwn) {
+  EXPECT_THAT(
+      [&] {
+        spec_of(
+            "data: {missing: [-999]}\nfeatures: {x: {type: matrix, file: x.npy}}\n"
+            "heads: {h: {labels: y.npy}}");
+      },
+      throws_with("data.missing", "NaN"));
+  EXPECT_THAT(
+      [&] {
+        load_csv("id,x,y\na,1,1\n", "heads: {h: {columns: [{column: y, name: id}]}}", "id: id");
+      },
+      throws_with("cannot be called 'id'"));
+}
+
 }  // namespace
 }  // namespace lacuna::test

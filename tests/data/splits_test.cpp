@@ -88,6 +88,8 @@ TEST_F(Splitting, TimeFollowsRealDatesAndKeepsTiesTogether) {
   EXPECT_THAT(split.test, ElementsAre(0, 2));
   EXPECT_THAT(split.valid, ElementsAre(1));
   EXPECT_THAT(split_of({"10", "9", "2", "3", "1"}, time + "}").test, ElementsAre(0));
+  EXPECT_THAT(split_of({"12.2018", "01.2020", "03.2019", "11.2017", "05.2019"}, time + "}").test,
+              ElementsAre(1));
 
   const std::vector<std::string> unclear{"01/02/2024", "02/01/2024", "01/01/2024", "01/01/2023",
                                          "01/01/2022"};

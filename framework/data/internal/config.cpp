@@ -81,6 +81,29 @@ TableConfig table_config_of(const Value& stated_format) {
   return {.format = read_table_format(options), .stated_format = stated_format};
 }
 
+void apply_reading_settings(const Value& settings, TableConfig& table, Value& missing) {
+  if (settings.is_null()) return;
+  Options root(settings);
+  Options section = root.section("data", "how the table is read");
+  Options format = section.section("table", "its format");
+  for (const std::string& key : table.stated_format.keys()) {
+    format.set_default(key, table.stated_format.at(key));
+  }
+  table.format = read_table_format(format);
+  table.stated_format = format.resolved();
+
+  Value markers = read_missing_markers(section.section("missing", "further markers", "add"));
+  root.finish();
+  if (!missing.is_null()) {
+    for (const Value& marker : missing.at("add").items()) markers["add"].push_back(marker);
+    for (const std::string& name : missing.at("columns").keys()) {
+      if (markers["columns"].find(name) == nullptr)
+        markers["columns"][name] = missing.at("columns").at(name);
+    }
+  }
+  missing = std::move(markers);
+}
+
 std::vector<ColumnEntry> read_column_entries(Options& parent, std::string_view help) {
   std::vector<ColumnEntry> entries;
   const Value& given = parent.raw("columns", help);
@@ -123,6 +146,15 @@ DataSpec read_data_spec(Options& root, std::span<HeadRequest> heads) {
     if (const std::string user = data::first_use_of_table(*config); !user.empty()) {
       if (!root.has("data")) root.fail_missing("data", "give `data: {table: FILE.csv}`");
       throw InputError(user + ": this needs a table; give its path as `data.table`");
+    }
+    const bool has_markers =
+        config->missing.at("add").size() + config->missing.at("columns").size() > 0;
+    if (has_markers && std::ranges::none_of(config->heads, [](const auto& head) {
+          return head.long_form.has_value();
+        })) {
+      section.fail(
+          "missing",
+          "markers apply to tables; in a matrix, make a missing label NaN or leave it unstored");
     }
     if (config->groups.empty()) {
       root.fail_missing("features",

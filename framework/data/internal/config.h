@@ -122,6 +122,9 @@ TableConfig read_table_config(Options& parent, const std::string& key);
 /// A table without files, from the `stated_format` that a model saved.
 TableConfig table_config_of(const Value& stated_format);
 
+/// Lays `Input::settings` over a table's format and its missing markers.
+void apply_reading_settings(const Value& settings, TableConfig& table, Value& missing);
+
 /// An item of `columns`: a name or a glob, and any options of its own.
 struct ColumnEntry {
   std::string column;

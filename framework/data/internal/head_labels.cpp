@@ -123,7 +123,6 @@ Value encoding_of(const HeadConfig& head) {
     Value entry = Value::map({{"column", task.column}});
     if (!task.censor.empty()) entry["censor"] = task.censor;
     if (!task.observed_if.empty()) entry["observed_if"] = task.observed_if;
-    if (!task.classes.empty() && head.kind == LabelKind::binary) entry["classes"] = task.classes;
     encoding["columns"].push_back(std::move(entry));
   }
   return encoding;
@@ -195,7 +194,6 @@ HeadConfig head_config_of(const HeadSchema& schema) {
     task.column = entry.at("column").text();
     if (const Value* own = entry.find("censor")) task.censor = own->text();
     if (const Value* own = entry.find("observed_if")) task.observed_if = own->text();
-    if (const Value* own = entry.find("classes")) task.classes = own->texts();
   }
   return head;
 }

@@ -18,6 +18,9 @@ constexpr Index kMoleculeSample = 50;
 // With fewer values, being all different or in order says nothing.
 constexpr Index kEnoughToJudge = 8;
 constexpr Index kEnoughNumbersToJudge = 20;
+// More numbers than this are not codes of categories, and more words are not markers of gaps.
+constexpr std::size_t kMostCodes = 10;
+constexpr std::size_t kMostMarkers = 3;
 
 // "Sample ID", "sample_id" and "sampleId" all give "sample" and "id".
 std::vector<std::string> words_of_name(std::string_view name) {
@@ -49,6 +52,7 @@ struct Profile {
   double most = 0;
   std::unordered_set<std::string_view> texts;
   std::unordered_set<double> amounts;
+  NumberTally tally;
 
   Profile(const Frame& frame, Index col, Index limit) {
     for (Index at = 0; at < frame.size() && values < limit; ++at) {
@@ -57,14 +61,16 @@ struct Profile {
       if (text.empty()) continue;
       if (const auto number = frame.sheet.table().number_if_clear(frame.rows[at], col)) {
         add_number(*number);
+        tally.add(text, true);
         continue;
       }
       // A number whose decimal mark is in doubt, or a bound, must not make a category.
-      if (text.find_first_not_of("0123456789.,+-<>= ") == std::string_view::npos &&
+      const bool is_number =
+          text.find_first_not_of("0123456789.,+-<>= ") == std::string_view::npos &&
           is_digit(text.back()) && text.find_first_of("+- ", 2) == std::string_view::npos &&
-          std::ranges::count(text, '.') < 2) {
-        ++numbers;
-      }
+          std::ranges::count(text, '.') < 2;
+      if (is_number) ++numbers;
+      tally.add(text, is_number);
       texts.insert(text);
       spaces += std::ranges::count(text, ' ');
     }
@@ -80,7 +86,7 @@ struct Profile {
   }
 
   Index distinct() const { return std::ssize(texts) + std::ssize(amounts); }
-  bool is_numeric() const { return values > 0 && 2 * numbers >= values; }
+  bool is_numeric() const { return tally.is_numeric(); }
   bool is_unique_whole() const { return whole_numbers == values && distinct() == values; }
   bool counts_rows() const {
     return values >= kEnoughNumbersToJudge && is_unique_whole() &&
@@ -96,7 +102,8 @@ std::string_view reason_in_name(const std::vector<std::string>& words, const Pro
   if (is_code && (words.front() == "id" || is_one_of(words.back(), {"id", "uuid", "guid"}))) {
     return kIdentifierReason;
   }
-  if (is_code && is_varied &&
+  const bool is_named_alone = words.size() == 1 && profile.is_numeric();  // NO is also a gas
+  if (is_code && (is_named_alone ? is_varied && profile.is_unique_whole() : is_varied) &&
       is_one_of(words.back(), {"number", "no", "nr", "key", "cid", "seqn"})) {
     return kIdentifierReason;
   }
@@ -165,6 +172,18 @@ bool holds_molecules(const Frame& frame, Index col) {
 }
 
 }  // namespace
+
+void NumberTally::add(std::string_view text, bool is_number) {
+  surplus_of_numbers_ += is_number ? 1 : -1;
+  if (is_number && numbers_.size() <= kMostCodes) numbers_.insert(text);
+  if (!is_number && words_.size() <= kMostMarkers) words_.insert(text);
+}
+
+bool NumberTally::is_numeric() const {
+  if (numbers_.empty()) return false;
+  return surplus_of_numbers_ >= 0 ||
+         (numbers_.size() > kMostCodes && words_.size() <= kMostMarkers);
+}
 
 Value infer_molecules(const Frame& frame, std::vector<Index>& cols) {
   Value groups = Value::map();

@@ -3,6 +3,7 @@
 #include <lacuna/data/internal/sheet.h>
 #include <lacuna/data/summary.h>
 
+#include <set>
 #include <span>
 
 namespace lacuna {
@@ -11,6 +12,18 @@ class Executor;
 
 // Types columns by their values, for a config that lists no features.
 namespace lacuna::data {
+
+/// Whether a column's values are measurements, among which any word is a stray or a marker.
+class NumberTally {
+ public:
+  void add(std::string_view text, bool is_number);
+  bool is_numeric() const;
+
+ private:
+  Index surplus_of_numbers_ = 0;
+  std::set<std::string_view> numbers_;  // distinct ones, as many as it takes to judge
+  std::set<std::string_view> words_;
+};
 
 /// Takes the columns of SMILES out of `cols`, and returns their groups as a config writes them.
 Value infer_molecules(const Frame& frame, std::vector<Index>& cols);

@@ -43,7 +43,8 @@ LabelCollector::LabelCollector(const HeadConfig& head, const Sheet* sheet, Index
       condition_(head.observed_if, head.tasks, &TaskConfig::observed_if, sheet, rows, workspace),
       qualifiers_(head.censor, head.tasks, &TaskConfig::censor, sheet, rows, workspace),
       weights_(head.cell_weights, head.tasks, &TaskConfig::cell_weights, sheet, rows, workspace),
-      negatives_(head.tasks.size()) {
+      negatives_(head.tasks.size()),
+      initials_(head.tasks.size()) {
   labels_.cells.cols = std::ssize(head.tasks);
   for (const TaskConfig& task : head.tasks) {
     classes_.emplace_back(task.classes.empty() ? head.classes : task.classes);
@@ -63,6 +64,11 @@ void LabelCollector::add_text(Index row, Index task, Index col) {
   if (has_classes(head_->kind) || classes_[task].is_stated()) {
     push(cell, class_label(cell, text), Censor::exact);
   } else if (head_->kind == LabelKind::binary) {
+    if (initials_[task].clash(text)) {
+      fail(cell, quote(text) +
+                     " is a third letter among these binary labels; use a multiclass head, or add "
+                     "it to `data.missing.add`");
+    }
     const auto truth = parse_truth(text);
     push(cell,
          truth ? static_cast<float>(*truth)
@@ -172,7 +178,9 @@ void LabelCollector::check_classes(Index task, Index labels) {
 }
 
 Labels LabelCollector::finish(std::vector<TaskSchema>& tasks) {
-  for (const TaskConfig& task : head_->tasks) tasks.push_back({task.name, {}});
+  // A binary task keeps its two words, if it has any, as they decide what a probability means.
+  for (std::size_t t = 0; t < classes_.size(); ++t)
+    tasks.push_back({head_->tasks[t].name, classes_[t].names()});
   if (!has_classes(head_->kind)) return std::move(labels_);
 
   std::vector<std::vector<Index>> indices;

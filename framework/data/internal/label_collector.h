@@ -2,6 +2,7 @@
 
 #include <lacuna/data/internal/class_list.h>
 #include <lacuna/data/internal/companion.h>
+#include <lacuna/data/internal/words.h>
 #include <lacuna/data/schema.h>
 
 #include <array>
@@ -47,6 +48,7 @@ class LabelCollector {
   Companion weights_;
   std::vector<ClassList> classes_;
   std::vector<std::optional<double>> negatives_;  // how each binary task has spelt no: 0 or -1
+  std::vector<TruthInitials> initials_;
   std::map<Index, std::optional<char>> decimal_marks_;
   Labels labels_;
 };

@@ -41,7 +41,7 @@ void LongForm::select_tasks(const HeadConfig& head) {
   };
   std::set<std::string> taken;
   for (const TaskConfig& entry : entries) {
-    if (is_exact(entry) && !taken.insert(entry.column).second) {
+    if (is_exact(entry) && !taken.emplace(without_zero_fraction(entry.column)).second) {
       throw InputError(fmt::format("{}: {} is listed twice", entry.where, quote(entry.column)));
     }
   }
@@ -66,7 +66,8 @@ void LongForm::select_tasks(const HeadConfig& head) {
 
 void LongForm::collect(LabelCollector& collector) const {
   std::unordered_map<std::string_view, Index> indices;
-  for (const TaskConfig& task : tasks_) indices.emplace(task.column, std::ssize(indices));
+  for (const TaskConfig& task : tasks_)
+    indices.emplace(without_zero_fraction(task.column), std::ssize(indices));
   for (Index line = 0; line < sheet_->rows(); ++line) {
     const auto task = indices.find(without_zero_fraction(sheet_->table().cell(line, task_col_)));
     if (task != indices.end()) collector.add_text(line, task->second, value_col_);

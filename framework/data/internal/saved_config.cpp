@@ -138,6 +138,9 @@ DataConfig config_for_features(const Schema& schema, const Input& input) {
     config.id = schema.table.at("id").texts();
     config.missing = schema.table.at("missing");
   }
+  apply_reading_settings(input.settings, config.table, config.missing);
+  config.table.format.follows_decimal_commas =
+      !schema.table.is_null() && schema.table.find("decimal_commas") != nullptr;
   const bool needs_table = std::ranges::any_of(
       schema.features, [](const auto& group) { return group.type != "matrix"; });
   const bool is_matrix = names_matrix(input, input.path);

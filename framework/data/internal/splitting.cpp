@@ -56,8 +56,13 @@ class SplitKeys {
       return !sheet_->is_missing(row, cols_.front()) &&
              sheet_->table().number_if_clear(row, cols_.front());
     };
+    const auto is_month = [&](Index row) {  // such as 03.2019, which is a number too
+      const std::string text(sheet_->table().cell(row, cols_.front()));
+      return (matches_glob("*.19??", text) || matches_glob("*.20??", text)) && is_date(text);
+    };
     if (!cols_.empty() &&
-        (cols_.size() > 1 || split_->date_format || !std::ranges::all_of(rows_, is_number))) {
+        (cols_.size() > 1 || split_->date_format || !std::ranges::all_of(rows_, is_number) ||
+         std::ranges::all_of(rows_, is_month))) {
       return dates();
     }
     std::vector<double> times;

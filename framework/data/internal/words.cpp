@@ -62,6 +62,14 @@ std::optional<bool> parse_truth(std::string_view text) {
   return std::nullopt;
 }
 
+bool TruthInitials::clash(std::string_view text) {
+  const auto truth = text.size() == 1 ? parse_truth(text) : std::nullopt;
+  if (!truth) return false;
+  char& initial = initials_[*truth ? 1 : 0];
+  if (initial == 0) initial = lower_letter(text.front());
+  return initial != lower_letter(text.front());
+}
+
 std::string_view without_zero_fraction(std::string_view text) {
   for (const std::string_view fraction : {".0", ",0", ".00", ",00"}) {
     if (!text.ends_with(fraction)) continue;

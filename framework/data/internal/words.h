@@ -2,6 +2,7 @@
 
 #include <lacuna/data/dataset.h>
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,16 @@ bool same_ignoring_case(std::string_view a, std::string_view b);
 
 /// True, false, yes, no or an initial of one, in any case.
 std::optional<bool> parse_truth(std::string_view text);
+
+/// Notices a column whose letters are more than two truth values: F beside N, or T beside Y.
+class TruthInitials {
+ public:
+  /// Takes a cell, and says whether it clashes with an earlier one.
+  bool clash(std::string_view text);
+
+ private:
+  std::array<char, 2> initials_{};  // of false and of true
+};
 
 /// "7" for "7.0", which is what pandas makes of a whole number in a column with gaps.
 std::string_view without_zero_fraction(std::string_view text);

@@ -30,7 +30,7 @@ Index filled_fields(const Block& block, const Record& record, Index first) {
 
 }  // namespace
 
-BlockReader::BlockReader(const Input& input, TableFormat format)
+BlockReader::BlockReader(const InputFile& input, TableFormat format)
     : path_(input.name()),
       format_(std::move(format)),
       stream_(input, format_.encoding, format_.key + ".encoding") {

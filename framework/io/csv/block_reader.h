@@ -35,7 +35,7 @@ using Blocks = std::vector<std::shared_ptr<const Block>>;
 class BlockReader {
  public:
   /// Reads as far as the header.
-  BlockReader(const Input& input, TableFormat format);
+  BlockReader(const InputFile& input, TableFormat format);
 
   const Dialect& dialect() const { return dialect_; }
   std::optional<Encoding> encoding() const { return stream_.encoding(); }

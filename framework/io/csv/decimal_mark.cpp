@@ -85,7 +85,10 @@ void DecimalEvidence::add(std::string_view cell, Index line) {
     const char mark = cell[at];
     Sightings& seen = mark == '.' ? point_ : comma_;
     if (at + 4 == cell.size() && parse_grouped_number(cell, other_mark(mark))) {
-      return note(seen.unclear);
+      if (cell.find(mark) == at) return note(seen.unclear);
+      Sightings& implied = mark == '.' ? comma_ : point_;  // 1,234,567 has one reading
+      note(implied.after_groups);
+      return note(implied.as_decimal);
     }
     if (parse_number(cell, mark)) return note(seen.as_decimal);
     if (parse_grouped_number(cell, mark)) {
@@ -124,14 +127,22 @@ NumberStyle DecimalEvidence::style(bool file_uses_comma) const {
   return result;
 }
 
-std::vector<NumberStyle> DecimalEvidence::settle(std::span<const DecimalEvidence> columns) {
-  const auto any_shows = [&](Sightings DecimalEvidence::*mark) {
-    return std::ranges::any_of(columns, [&](const DecimalEvidence& column) {
-      return (column.*mark).as_decimal > 0 && !column.is_text();
-    });
-  };
+bool DecimalEvidence::any_shows(std::span<const DecimalEvidence> columns,
+                                Sightings DecimalEvidence::*mark) {
+  return std::ranges::any_of(columns, [&](const DecimalEvidence& column) {
+    return (column.*mark).as_decimal > 0 && !column.is_text();
+  });
+}
+
+bool DecimalEvidence::show_only_commas(std::span<const DecimalEvidence> columns) {
+  return any_shows(columns, &DecimalEvidence::comma_) &&
+         !any_shows(columns, &DecimalEvidence::point_);
+}
+
+std::vector<NumberStyle> DecimalEvidence::settle(std::span<const DecimalEvidence> columns,
+                                                 bool follows_commas) {
   const bool file_uses_comma =
-      any_shows(&DecimalEvidence::comma_) && !any_shows(&DecimalEvidence::point_);
+      follows_commas ? !any_shows(columns, &DecimalEvidence::point_) : show_only_commas(columns);
   std::vector<NumberStyle> styles;
   styles.reserve(columns.size());
   for (const DecimalEvidence& column : columns) styles.push_back(column.style(file_uses_comma));

@@ -29,8 +29,11 @@ class DecimalEvidence {
   void add(std::string_view cell, Index line);
   bool shows_decimal_comma() const { return comma_.as_decimal > 0; }
 
-  /// Settles each column from its own cells and, where they leave it open, from the others.
-  static std::vector<NumberStyle> settle(std::span<const DecimalEvidence> columns);
+  /// Settles each column from its own cells and, where they leave it open, from the others,
+  /// or else from whether related files have decimal commas.
+  static std::vector<NumberStyle> settle(std::span<const DecimalEvidence> columns,
+                                         bool follows_commas);
+  static bool show_only_commas(std::span<const DecimalEvidence> columns);
 
  private:
   /// The first line, or 0, on which a mark is seen in each role.
@@ -40,6 +43,7 @@ class DecimalEvidence {
     Index unclear = 0;       // 1.234
   };
 
+  static bool any_shows(std::span<const DecimalEvidence> columns, Sightings DecimalEvidence::*mark);
   bool shows_nothing_new(std::string_view cell) const;
   bool is_text() const;
   NumberStyle style(bool file_uses_comma) const;

@@ -28,7 +28,20 @@ bool announces_totals(std::string_view text) {
   return std::ranges::find(kWords, word) != kWords.end();
 }
 
+// Two stray quotes in one column make a legal cell of all the rows between them.
+bool holds_whole_rows(std::string_view cell, const Dialect& dialect) {
+  const auto lines = std::max(std::ranges::count(cell, '\n'), std::ranges::count(cell, '\r'));
+  return lines > 0 && dialect.width() > 2 &&
+         std::ranges::count(cell, dialect.delimiter) == lines * (dialect.width() - 1);
+}
+
 }  // namespace
+
+bool Layout::detected_commas() const {
+  return has_weighed_decimals && std::ranges::any_of(columns, [](const Column& column) {
+           return column.style.decimal == ',' && !column.style.is_text;
+         });
+}
 
 Survey::Survey(const Dialect& dialect, TableFormat format)
     : dialect_(dialect), format_(std::move(format)) {
@@ -47,6 +60,14 @@ void Survey::count(const Block& block) {
     if (text.empty()) continue;
     line_of_totals_ = announces_totals(text) ? block.first_line + block.lines[row] : 0;
     break;
+  }
+  for (Index row = 0; row < block.rows() && line_of_stray_quote_ == 0; ++row) {
+    if (row + 1 < block.rows() && block.lines[row + 1] == block.lines[row] + 1) continue;
+    for (Index field = 0; field < block.width; ++field) {
+      if (holds_whole_rows(block.field(row, field), dialect_)) {
+        line_of_stray_quote_ = block.first_line + block.lines[row];
+      }
+    }
   }
   std::erase_if(empty_fields_, [&](Index field) {
     for (Index row = 0; row < block.rows(); ++row) {
@@ -79,7 +100,7 @@ void Survey::weigh_decimals(const Blocks& blocks, Executor& executor) {
 }
 
 std::vector<NumberStyle> Survey::number_styles() const {
-  if (!evidence_.empty()) return DecimalEvidence::settle(evidence_);
+  if (!evidence_.empty()) return DecimalEvidence::settle(evidence_, format_.follows_decimal_commas);
   const NumberStyle style{.decimal = format_.decimal.value_or('.'),
                           .has_groups = format_.decimal.has_value()};
   std::vector<NumberStyle> styles(dialect_.width(), style);
@@ -100,14 +121,15 @@ Layout Survey::layout(const std::string& path, std::optional<Encoding> encoding)
         "line {} looks like a row of totals, but is read as data; remove it if it is one",
         line_of_totals_));
   }
+  if (line_of_stray_quote_ > 0) {
+    note(
+        fmt::format("a quoted cell on line {} takes in what look like whole rows; if the quote is "
+                    "stray, remove it",
+                    line_of_stray_quote_));
+  }
 
   const std::unordered_set<std::string_view> taken(dialect_.names.begin(), dialect_.names.end());
   std::vector<NumberStyle> styles = number_styles();
-  if (!format_.decimal && std::ranges::any_of(styles, [](const NumberStyle& style) {
-        return style.decimal == ',' && !style.is_text;
-      })) {
-    note("read with decimal commas");
-  }
   for (Index field = 0; field < dialect_.width(); ++field) {
     if (std::ranges::binary_search(empty_fields_, field)) continue;
     std::string name = dialect_.names[field];
@@ -119,6 +141,7 @@ Layout Survey::layout(const std::string& path, std::optional<Encoding> encoding)
     }
     result.columns.push_back({std::move(name), field, is_unnamed, std::move(styles[field])});
   }
+  if (result.detected_commas()) note("read with decimal commas");
   return result;
 }
 

@@ -19,6 +19,9 @@ struct Layout {
   std::vector<Column> columns;
   std::vector<std::string> notes;
   bool has_weighed_decimals = false;  ///< Whether the styles came from the cells.
+
+  /// Whether the cells were found to have decimal commas.
+  bool detected_commas() const;
 };
 
 /// Gathers what only the whole of a file can tell.
@@ -31,7 +34,9 @@ class Survey {
   Index rows() const { return rows_ - trailing_blank_lines_; }
 
   /// Whether, once all are counted, the blocks must go through `weigh_decimals` as well.
-  bool needs_decimals() const { return has_comma_in_cell_ && !format_.decimal; }
+  bool needs_decimals() const {
+    return (has_comma_in_cell_ || format_.follows_decimal_commas) && !format_.decimal;
+  }
   void weigh_decimals(const Blocks& blocks, Executor& executor);
 
   Layout layout(const std::string& path, std::optional<Encoding> encoding) const;
@@ -44,6 +49,7 @@ class Survey {
   Index rows_ = 0;
   Index trailing_blank_lines_ = 0;
   Index line_of_totals_ = 0;  // of the last row so far, if it looks like a spreadsheet's totals
+  Index line_of_stray_quote_ = 0;
   bool has_comma_in_cell_ = false;
   std::vector<Index> empty_fields_;  // with no name, and so far no value
   std::vector<DecimalEvidence> evidence_;

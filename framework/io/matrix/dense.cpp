@@ -9,7 +9,7 @@ namespace {
 
 constexpr Index kValuesInPiece = Index{1} << 22;
 
-SharedMatrix map_floats(const Input& file, Index offset, Index rows, Index cols) {
+SharedMatrix map_floats(const InputFile& file, Index offset, Index rows, Index cols) {
   Mapping mapping = file.map();
   return {{reinterpret_cast<const float*>(mapping.bytes.data() + offset), rows, cols},
           std::move(mapping.owner)};
@@ -17,7 +17,7 @@ SharedMatrix map_floats(const Input& file, Index offset, Index rows, Index cols)
 
 class DenseRows final : public RowSource {
  public:
-  DenseRows(NpyStream array, const Input* file, const MatrixFormat& format)
+  DenseRows(NpyStream array, const InputFile* file, const MatrixFormat& format)
       : RowSource({.shape = array.header().shape}),
         array_(std::move(array)),
         map_from_bytes_(
@@ -69,7 +69,7 @@ class DenseRows final : public RowSource {
     }
   }
 
-  Input convert_to_scratch() {
+  InputFile convert_to_scratch() {
     ScratchFile scratch;
     const Index step = ceil_div(kValuesInPiece, info().cols());
     for (Index row = 0; row < info().rows(); row += step) {
@@ -115,13 +115,13 @@ class DenseRows final : public RowSource {
   NpyStream array_;
   double map_from_bytes_;
   std::string unpacked_;
-  std::optional<Input> file_;  // holds the stored values from `offset_`
+  std::optional<InputFile> file_;  // holds the stored values from `offset_`
   Index offset_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<RowSource> open_dense(NpyStream array, const Input* file,
+std::unique_ptr<RowSource> open_dense(NpyStream array, const InputFile* file,
                                       const MatrixFormat& format) {
   const std::vector<Index>& shape = array.header().shape;
   check_shape(shape, array.name());
@@ -131,7 +131,7 @@ std::unique_ptr<RowSource> open_dense(NpyStream array, const Input* file,
   return std::make_unique<DenseRows>(std::move(array), file, format);
 }
 
-std::unique_ptr<RowSource> open_npy(const Input& input, const MatrixFormat& format) {
+std::unique_ptr<RowSource> open_npy(const InputFile& input, const MatrixFormat& format) {
   return open_dense(NpyStream(input), &input, format);
 }
 

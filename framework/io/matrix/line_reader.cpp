@@ -20,7 +20,7 @@ std::string describe_word(std::string_view word) {
 
 }  // namespace
 
-LineReader::LineReader(const Input& input)
+LineReader::LineReader(const InputFile& input)
     : name_(input.name()), stream_(input, std::nullopt, "") {}
 
 bool LineReader::next_line() {

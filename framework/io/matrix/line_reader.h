@@ -7,7 +7,7 @@ namespace lacuna::matrix_io {
 /// Reads a text matrix line by line and word by word. Its errors name the line.
 class LineReader {
  public:
-  explicit LineReader(const Input& input);
+  explicit LineReader(const InputFile& input);
 
   /// Moves to the next line that is not blank. Returns false at the end.
   bool next_line();

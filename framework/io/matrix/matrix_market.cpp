@@ -14,7 +14,7 @@ namespace {
 
 class MatrixMarketParser {
  public:
-  MatrixMarketParser(const Input& input, Repeats repeats)
+  MatrixMarketParser(const InputFile& input, Repeats repeats)
       : input_(input), lines_(input), rules_{input.name(), repeats, 1} {}
 
   MatrixData parse() {
@@ -134,7 +134,7 @@ class MatrixMarketParser {
     return {info_, std::move(values)};
   }
 
-  const Input& input_;
+  const InputFile& input_;
   LineReader lines_;
   EntryRules rules_;
   MatrixInfo info_;
@@ -146,7 +146,7 @@ class MatrixMarketParser {
 
 }  // namespace
 
-std::unique_ptr<RowSource> open_matrix_market(const Input& input, const MatrixFormat& format) {
+std::unique_ptr<RowSource> open_matrix_market(const InputFile& input, const MatrixFormat& format) {
   return rows_in_memory(MatrixMarketParser(input, format.repeats).parse());
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <lacuna/io/input.h>
+#include <lacuna/io/input_file.h>
 
 #include <vector>
 

@@ -11,7 +11,8 @@ namespace lacuna::matrix_io {
 class NpyStream {
  public:
   NpyStream(std::unique_ptr<ByteStream> bytes, Index file_bytes, std::string name);
-  explicit NpyStream(const Input& input) : NpyStream(input.stream(), input.size(), input.name()) {}
+  explicit NpyStream(const InputFile& input)
+      : NpyStream(input.stream(), input.size(), input.name()) {}
 
   const NpyHeader& header() const { return header_; }
   const std::string& name() const { return name_; }
@@ -40,7 +41,7 @@ class NpyStream {
 };
 
 /// The rows of a dense array. `file` is the .npy file that it is read from, if there is one.
-std::unique_ptr<RowSource> open_dense(NpyStream array, const Input* file,
+std::unique_ptr<RowSource> open_dense(NpyStream array, const InputFile* file,
                                       const MatrixFormat& format);
 
 }  // namespace lacuna::matrix_io

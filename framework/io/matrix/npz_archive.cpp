@@ -46,7 +46,7 @@ class MemberStream final : public ByteStream {
 };
 
 // Each way of opening takes over its source only if it succeeds.
-zip_t* open_zip(const Input& input) {
+zip_t* open_zip(const InputFile& input) {
   if (input.file() != nullptr) {
     const int copy = fcntl(input.file()->get(), F_DUPFD_CLOEXEC, 0);
     if (copy < 0) throw Error(system_failure("read", input.name()));
@@ -64,7 +64,7 @@ zip_t* open_zip(const Input& input) {
 
 }  // namespace
 
-NpzArchive::NpzArchive(const Input& input)
+NpzArchive::NpzArchive(const InputFile& input)
     : name_(input.name()), bytes_(input.size()), zip_(open_zip(input), zip_discard) {
   if (!zip_) input.fail("the .npz archive is damaged or cut off; copy it again");
   for (zip_int64_t i = 0; i < zip_get_num_entries(zip_.get(), 0); ++i) {

@@ -9,7 +9,7 @@ namespace lacuna::matrix_io {
 /// A zip archive of .npy arrays. Its streams keep it open, and several may be read in turn.
 class NpzArchive {
  public:
-  explicit NpzArchive(const Input& input);
+  explicit NpzArchive(const InputFile& input);
 
   const std::string& name() const { return name_; }
   /// The arrays' names, without ".npy".

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <lacuna/io/input.h>
+#include <lacuna/io/input_file.h>
 #include <lacuna/io/matrix_file.h>
 
 namespace lacuna::matrix_io {
@@ -30,10 +30,10 @@ class RowSource {
 
 std::unique_ptr<RowSource> rows_in_memory(MatrixData whole);
 
-std::unique_ptr<RowSource> open_npy(const Input& input, const MatrixFormat& format);
-std::unique_ptr<RowSource> open_npz(const Input& input, const MatrixFormat& format);
-std::unique_ptr<RowSource> open_matrix_market(const Input& input, const MatrixFormat& format);
-std::unique_ptr<RowSource> open_svmlight(const Input& input, const MatrixFormat& format);
+std::unique_ptr<RowSource> open_npy(const InputFile& input, const MatrixFormat& format);
+std::unique_ptr<RowSource> open_npz(const InputFile& input, const MatrixFormat& format);
+std::unique_ptr<RowSource> open_matrix_market(const InputFile& input, const MatrixFormat& format);
+std::unique_ptr<RowSource> open_svmlight(const InputFile& input, const MatrixFormat& format);
 
 /// Throws InputError unless the shape has one to three extents, within the limits.
 void check_shape(const std::vector<Index>& shape, const std::string& name);

@@ -149,7 +149,7 @@ std::vector<Index> read_sparse_shape(const NpzArchive& archive) {
 
 }  // namespace
 
-std::unique_ptr<RowSource> open_npz(const Input& input, const MatrixFormat& format) {
+std::unique_ptr<RowSource> open_npz(const InputFile& input, const MatrixFormat& format) {
   const NpzArchive archive(input);
   if (!archive.is_sparse()) return open_dense(archive.open_only_array(), nullptr, format);
 

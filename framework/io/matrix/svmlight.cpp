@@ -14,7 +14,7 @@ namespace {
 // Reads lines of the form `label qid:7 index:value index:value # comment` for their features.
 class SvmlightLines {
  public:
-  explicit SvmlightLines(const Input& input) : lines_(input) {}
+  explicit SvmlightLines(const InputFile& input) : lines_(input) {}
 
   // Calls `visit(index, value)` for each entry of the next row. Returns false at the end.
   template <class Visit>
@@ -68,7 +68,7 @@ struct SvmlightCensus {
   Index entries = 0;
 };
 
-SvmlightCensus take_census(const Input& input, const MatrixFormat& format) {
+SvmlightCensus take_census(const InputFile& input, const MatrixFormat& format) {
   SvmlightCensus census;
   SvmlightLines lines(input);
   const Index width = format.svmlight_cols.value_or(limits::kMatrixExtent);
@@ -109,7 +109,7 @@ SvmlightCensus take_census(const Input& input, const MatrixFormat& format) {
 
 class SvmlightRows final : public RowSource {
  public:
-  SvmlightRows(const Input& input, const SvmlightCensus& census, Repeats repeats)
+  SvmlightRows(const InputFile& input, const SvmlightCensus& census, Repeats repeats)
       : RowSource(census.info),
         lines_(input),
         rules_{input.name(), repeats, census.info.svmlight_base.value_or(1)},
@@ -142,7 +142,7 @@ class SvmlightRows final : public RowSource {
 
 }  // namespace
 
-std::unique_ptr<RowSource> open_svmlight(const Input& input, const MatrixFormat& format) {
+std::unique_ptr<RowSource> open_svmlight(const InputFile& input, const MatrixFormat& format) {
   return std::make_unique<SvmlightRows>(input, take_census(input, format), format.repeats);
 }
 

@@ -32,13 +32,13 @@ struct Mapping {
 };
 
 /// A file, or bytes in memory, that can be read any number of times. Copies share the file.
-class Input {
+class InputFile {
  public:
   /// A pipe is first copied to a temporary file. Throws InputError if the path cannot be read.
-  static Input open(const std::string& path);
+  static InputFile open(const std::string& path);
   /// Borrows `bytes`.
-  Input(std::string_view bytes, std::string name);
-  Input(Descriptor file, std::string name);
+  InputFile(std::string_view bytes, std::string name);
+  InputFile(Descriptor file, std::string name);
 
   const std::string& name() const { return name_; }
   Index size() const { return size_; }
@@ -72,7 +72,7 @@ class ScratchFile {
 
   void write(std::string_view bytes) const { file_.write(bytes, description_); }
   /// Ends the writing. Messages call the result `name`.
-  Input finish(std::string name) && { return {std::move(file_), std::move(name)}; }
+  InputFile finish(std::string name) && { return {std::move(file_), std::move(name)}; }
 
  private:
   Descriptor file_;
@@ -80,7 +80,7 @@ class ScratchFile {
 };
 
 /// Copies the rest of a stream to a ScratchFile.
-Input spool(ByteStream& stream, std::string name);
+InputFile spool(ByteStream& stream, std::string name);
 
 /// Decompresses gzip, whether one member or several joined.
 std::unique_ptr<ByteStream> gunzip(std::unique_ptr<ByteStream> compressed, std::string name);

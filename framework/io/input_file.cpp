@@ -1,6 +1,6 @@
 #include <lacuna/core/error.h>
 #include <lacuna/core/text.h>
-#include <lacuna/io/input.h>
+#include <lacuna/io/input_file.h>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -48,7 +48,7 @@ class PipeStream final : public ByteStream {
 
 class StoredStream final : public ByteStream {
  public:
-  explicit StoredStream(Input input) : input_(std::move(input)) {}
+  explicit StoredStream(InputFile input) : input_(std::move(input)) {}
 
   Index read(std::span<char> buffer) override {
     const Index count = input_.read_at(offset_, buffer);
@@ -57,7 +57,7 @@ class StoredStream final : public ByteStream {
   }
 
  private:
-  Input input_;
+  InputFile input_;
   Index offset_ = 0;
 };
 
@@ -77,7 +77,7 @@ Index ByteStream::append_to(std::string& bytes, Index count) {
   return std::ssize(bytes) - start;
 }
 
-Input Input::open(const std::string& path) {
+InputFile InputFile::open(const std::string& path) {
   Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
   if (!file || fstat(file.get(), &status) != 0) throw InputError(system_failure("open", path));
@@ -90,17 +90,17 @@ Input Input::open(const std::string& path) {
   return spool(pipe, path);
 }
 
-Input::Input(std::string_view bytes, std::string name)
+InputFile::InputFile(std::string_view bytes, std::string name)
     : name_(std::move(name)), memory_(bytes), size_(std::ssize(bytes)) {}
 
-Input::Input(Descriptor file, std::string name)
+InputFile::InputFile(Descriptor file, std::string name)
     : name_(std::move(name)),
       file_(std::make_shared<Descriptor>(std::move(file))),
       size_(lseek(file_->get(), 0, SEEK_END)) {
   if (size_ < 0) throw InputError(system_failure("read", name_));
 }
 
-Index Input::read_at(Index offset, std::span<char> buffer) const {
+Index InputFile::read_at(Index offset, std::span<char> buffer) const {
   if (offset >= size_) return 0;
   buffer = buffer.first(std::min(std::ssize(buffer), size_ - offset));
   if (!file_) return static_cast<Index>(memory_.copy(buffer.data(), buffer.size(), offset));
@@ -111,19 +111,19 @@ Index Input::read_at(Index offset, std::span<char> buffer) const {
   return count;
 }
 
-std::string Input::head(Index count) const {
+std::string InputFile::head(Index count) const {
   std::string bytes(std::min(count, size_), '\0');
   read_at(0, bytes);
   return bytes;
 }
 
-std::unique_ptr<ByteStream> Input::stream() const {
+std::unique_ptr<ByteStream> InputFile::stream() const {
   auto stored = std::make_unique<StoredStream>(*this);
   if (is_gzip()) return gunzip(std::move(stored), name_);
   return stored;
 }
 
-Mapping Input::map() const {
+Mapping InputFile::map() const {
   if (!file_ || size_ == 0) return {memory_, nullptr};
   void* start = mmap(nullptr, size_, PROT_READ, MAP_SHARED, file_->get(), 0);
   if (start == MAP_FAILED) {
@@ -134,7 +134,7 @@ Mapping Input::map() const {
           std::shared_ptr<void>(start, [size = size_](void* mapped) { munmap(mapped, size); })};
 }
 
-void Input::fail(std::string_view problem) const {
+void InputFile::fail(std::string_view problem) const {
   throw InputError(fmt::format("{}: {}", name_, problem));
 }
 
@@ -148,7 +148,7 @@ ScratchFile::ScratchFile() {
   unlink(path.c_str());
 }
 
-Input spool(ByteStream& stream, std::string name) {
+InputFile spool(ByteStream& stream, std::string name) {
   ScratchFile scratch;
   for (std::string piece; stream.append_to(piece, 1 << 20) > 0; piece.clear()) scratch.write(piece);
   return std::move(scratch).finish(std::move(name));
