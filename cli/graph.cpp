@@ -5,6 +5,8 @@
 
 #include "command.h"
 
+#include <algorithm>
+
 namespace lacuna::cli {
 namespace {
 
@@ -13,6 +15,14 @@ struct GraphArguments {
   std::vector<std::string> labelled;
   int threads = 0;
 };
+
+std::vector<std::string> trainable_heads(const Model& model) {
+  std::vector<std::string> names;
+  for (const ModelHead& head : model.heads()) {
+    if (std::ranges::any_of(head.tasks, &Task::training_labels)) names.push_back(head.spec.name);
+  }
+  return names;
+}
 
 void draw_graph(const GraphArguments& arguments) {
   Executor executor(arguments.threads);
@@ -23,7 +33,7 @@ void draw_graph(const GraphArguments& arguments) {
   const Trainer trainer(model, experiment.data.dataset, experiment.data.split, experiment.recipe,
                         executor);
   DiagramOptions options{.optimizer = experiment.config.at("optimizer").at("type").text()};
-  if (!arguments.labelled.empty()) options.labelled = arguments.labelled;
+  options.labelled = arguments.labelled.empty() ? trainable_heads(model) : arguments.labelled;
   print_result(to_dot(training_diagram(model, options)));
 }
 

@@ -57,15 +57,10 @@ void restore(const RunFolder& folder, const Value& identity, Trainer& trainer) {
 
 // A finished run whose checkpoint has been deleted keeps its model.
 RunResult keep_finished(const RunFolder& folder, const Experiment& experiment, Model model) {
-  if (load_yaml(folder.config()) != experiment.config) {
-    throw InputError(
-        fmt::format("{}: the run has finished with another config, and has no "
-                    "checkpoint to go on from; start again with --force or another --out",
-                    folder.directory()));
-  }
+  Value metrics = parse_json(read_file(folder.metrics()), folder.metrics());
+  require_same_result(folder, metrics, experiment);
   model.load_weights(folder.model());
-  return {std::move(model), parse_json(read_file(folder.metrics()), folder.metrics()),
-          Value::list()};
+  return {std::move(model), std::move(metrics), Value::list()};
 }
 
 std::vector<ScoredPart> evaluate_parts(const Model& model, const LoadedData& data,
@@ -102,6 +97,8 @@ Value final_metrics(const Experiment& experiment, const Trainer& trainer,
                                {"stopped_early", progress.epoch < trainer.settings().epochs},
                                {"weights", trainer.model().weight_count()},
                                {"data_fingerprint", fingerprint_of(experiment.data)}});
+  if (experiment.transfer)
+    metrics["run"]["transfer_fingerprint"] = experiment.transfer->fingerprint();
   return metrics;
 }
 

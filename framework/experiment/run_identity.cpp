@@ -53,6 +53,7 @@ Value identity_of(const Experiment& experiment) {
   settings["heads"] = experiment.architecture.to_value().at("heads");
   for (const char* key : {"epochs", "patience", "checkpoint_every"})
     settings["training"].erase(key);
+  if (experiment.transfer) settings["transfer"]["fingerprint"] = experiment.transfer->fingerprint();
   const DataSummary& summary = experiment.data.summary;
   sources["rows"] = Value::map(
       {{"train", summary.train_rows}, {"valid", summary.valid_rows}, {"test", summary.test_rows}});
@@ -79,6 +80,10 @@ void require_same_result(const RunFolder& folder, const Value& metrics,
   list_differences(load_yaml(folder.config()), experiment.config, "", differences);
   if (metrics.at("run").at("data_fingerprint").text() != fingerprint_of(experiment.data))
     differences.emplace_back("the data, as split and encoded, is not the same");
+  const Value* start = metrics.at("run").find("transfer_fingerprint");
+  if (start != nullptr && experiment.transfer &&
+      start->text() != experiment.transfer->fingerprint())
+    differences.push_back(experiment.transfer->path + ", which it started from, has changed");
   refuse_any(differences, folder.directory() + ": this is the result of another experiment:");
 }
 

@@ -1,4 +1,5 @@
 #include <lacuna/core/json.h>
+#include <lacuna/core/random.h>
 #include <lacuna/experiment/run_folder.h>
 #include <lacuna/experiment/transfer.h>
 
@@ -123,6 +124,16 @@ Transfer::Outcome Transfer::describe(const Architecture& architecture, const Sch
         list_in_words(changed, 5));
   }
   return outcome;
+}
+
+std::string Transfer::fingerprint() const {
+  Random hash;
+  for (const Parameter* parameter : saved->parameters()) {
+    const ConstMatrixView values = parameter->values();
+    hash = hash.fork(std::string_view(reinterpret_cast<const char*>(values.data),
+                                      values.size() * sizeof(float)));
+  }
+  return fmt::format("{:016x}", hash.bits(0));
 }
 
 void Transfer::apply(Model& model) const {

@@ -28,6 +28,9 @@ struct Transfer {
   /// Copies the trunk and the matching tasks into a new model, and freezes what is to be frozen.
   void apply(Model& model) const;
 
+  /// A hash of the saved weights, by which a resumed run knows its starting point.
+  std::string fingerprint() const;
+
   std::string path;  ///< Of the model file.
   std::shared_ptr<const Model> saved;
   bool freezes = false;

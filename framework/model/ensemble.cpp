@@ -22,7 +22,8 @@ void require_same_tasks(const Model& first, const Model& other, Index number) {
     if (!std::ranges::equal(a.tasks, b.tasks, [](const Task& s, const Task& t) {
           return s.name == t.name && s.classes == t.classes;
         })) {
-      fail(fmt::format("its head {} has other tasks or classes", quote(b.spec.name)));
+      fail(fmt::format("its head {} has other tasks or classes, or has them in another order",
+                       quote(b.spec.name)));
     }
   }
 }

@@ -37,6 +37,7 @@ struct ParameterDiagnosis {
   Index rows = 0;
   Index cols = 0;
   bool in_trunk = false;
+  bool is_held = false;  ///< By an `lr_scale` of 0.
   Activity activity;
   double initial_size = 0;
   std::optional<double> gradient_norm;
@@ -50,7 +51,8 @@ struct ParameterDiagnosis {
 struct TaskDiagnosis {
   std::string name;
   Index head = 0;
-  Index labels = 0;  ///< In training.
+  Index labels = 0;             ///< In training.
+  bool is_transferred = false;  ///< Whether an earlier model had labels for it.
   bool has_one_value = false;
   Activity activity;
   /// On the first scored part: the error beside a constant prediction's, and the labels that it

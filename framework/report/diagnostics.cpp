@@ -101,6 +101,7 @@ void Diagnostics::diagnose_tasks(const ScoredPart* part, Diagnosis& diagnosis) c
       TaskDiagnosis& task = diagnosis.tasks.emplace_back(
           heads_[h].diagnose(t, steps_, parameters_[output_weights_[h]].start()));
       task.head = h;
+      task.is_transferred = head.tasks[t].training_labels > task.labels;
       if (part == nullptr) continue;
       const TaskScores& scores = part->evaluation.scores.heads[h].tasks[t];
       task.relative_error = part->evaluation.relative_errors[h][t];

@@ -62,7 +62,10 @@ MaybeFinding divergence(const Diagnosis& run) {
 
 MaybeFinding unlabelled_tasks(const Diagnosis& run) {
   return finding_about(
-      names_where(run.tasks, [](const TaskDiagnosis& task) { return task.labels == 0; }), "task",
+      names_where(
+          run.tasks,
+          [](const TaskDiagnosis& task) { return task.labels == 0 && !task.is_transferred; }),
+      "task",
       {"no_labels", true, "never had a label in training, and so learned nothing.",
        "Check the column, its missing markers, its weight and the split, or leave it out."});
 }
@@ -137,7 +140,8 @@ MaybeFinding vanishing_gradients(const Diagnosis& run) {
 
 MaybeFinding stuck_parameters(const Diagnosis& run) {
   const auto is_stuck = [](const ParameterDiagnosis& parameter) {
-    return is_trained_matrix(parameter) && parameter.activity.moved < 1e-4 * parameter.initial_size;
+    return is_trained_matrix(parameter) && !parameter.is_held &&
+           parameter.activity.moved < 1e-4 * parameter.initial_size;
   };
   return finding_about(names_where(run.parameters, is_stuck), "parameter",
                        {"not_moving", true,

@@ -53,6 +53,7 @@ ParameterDiagnosis ParameterLog::diagnose(const ParameterState& state) const {
   ParameterDiagnosis result{.name = parameter_->name(),
                             .rows = state.layout.rows,
                             .cols = state.layout.cols,
+                            .is_held = parameter_->lr_scale == 0,
                             .activity = steps_,
                             .initial_size = initial.value(),
                             .gradient_norm = norm_.mean(),

@@ -74,6 +74,8 @@ TEST_F(Resume, AnotherExperimentIsRefusedWithTheDifference) {
   dir.write("data/clinic.csv",
             read("data/clinic.csv") + "X,50,25,900,70,no,east,yes,,,,,,,,,0,0\n");
   EXPECT_THAT(train("run", {"--resume"}), exits_with(2, "the data has changed"));
+  std::filesystem::remove(dir / "run/checkpoint.safetensors");
+  EXPECT_THAT(train("run", {"--resume"}), exits_with(2, "is not the same"));
 }
 
 TEST_F(Resume, ACutOffCheckpointIsRefusedByName) {

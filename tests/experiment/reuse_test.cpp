@@ -205,6 +205,34 @@ TEST_F(Reuse, AFrozenTrunkRestsUntilItThawsAndResumesExactly) {
   EXPECT_TRUE(same_model("whole", "stepwise"));
 }
 
+TEST_F(Reuse, SwappedBinaryClassesAreAnotherTask) {
+  ASSERT_THAT(train("a", set({"heads.diagnoses.classes=['no', 'yes']"})), exits_with(0));
+  ASSERT_THAT(train("b", set({"heads.diagnoses.classes=['yes', 'no']", "transfer=a"})),
+              exits_with(0, "start anew"));
+  EXPECT_THAT(lacuna({"predict", "a", "few.csv", "--with", "b"}), exits_with(2, "classes"));
+}
+
+TEST_F(Reuse, TasksThatAreKeptAsTheyWereRaiseNoFinding) {
+  ASSERT_THAT(train("a"), exits_with(0));
+  ASSERT_THAT(train("b", set({"transfer={from: a, freeze: true}", "heads.diagnoses.lr_scale=0",
+                              "heads.profile.weight=0"})),
+              exits_with(0));
+  EXPECT_THAT(read("b/diagnostics.json"),
+              testing::Not(testing::ContainsRegex("no_labels|not_moving")));
+}
+
+TEST_F(Reuse, ResumingNeedsTheSameModelToStartFrom) {
+  const Words again{"--resume", "--set", "transfer=a"};
+  ASSERT_THAT(train("a"), exits_with(0));
+  ASSERT_THAT(train("b", again), exits_with(0));
+  ASSERT_THAT(
+      train("a", {"--resume", "--set", "training.epochs=8", "--set", "training.patience=0"}),
+      exits_with(0));
+  EXPECT_THAT(train("b", again), exits_with(2, "transfer.fingerprint"));
+  std::filesystem::remove(dir / "b/checkpoint.safetensors");
+  EXPECT_THAT(train("b", again), exits_with(2, "which it started from"));
+}
+
 TEST_F(Reuse, PatienceCountsFromTheThaw) {
   ASSERT_THAT(train("old"), exits_with(0));
   ASSERT_THAT(

@@ -85,6 +85,8 @@ TEST(SweepPlan, MistakesAreNamed) {
            {"{vary: {a: [1], v: {variants: {x: {a: 2}}}}}", "both set 'a'"},
            {"{vary: {a: [1]}, by: b}", "not in sweep.vary"},
            {"{select: coverage_90}", "no metric with a better end"},
+           {"{folds: [0, 1]}\ndata: {split: {type: folds, test: [1]}}",
+            "'1' is in data.split.test"},
            {"{folds: [0, 1]}", "give their number"}}) {
     const std::string yaml = "sweep: " + section;
     EXPECT_THAT([&] { trials_of(yaml); }, throws_with(message)) << section;
@@ -166,6 +168,16 @@ TEST_F(Sweep, EachRunHasTheBitsOfTrain) {
       std::stod(split(split(read("s/results.csv"), '\n').at(1), ',').at(4)),
       (first.at("valid").at("error").number() + second.at("valid").at("error").number()) / 2,
       1e-12);
+}
+
+TEST_F(Sweep, SaysWhenTrialsTrainDifferentTasks) {
+  const auto table = [&](const std::string& weights) {
+    return lacuna({"sweep", "clinic.yaml", "--force", "--set",
+                   "sweep={vary: {heads.profile.weight: " + weights + "}}"})
+        .out;
+  };
+  EXPECT_THAT(table("[0, 1]"), testing::HasSubstr("may not compare"));
+  EXPECT_THAT(table("[2, 1]"), testing::Not(testing::HasSubstr("may not compare")));
 }
 
 TEST_F(Sweep, AFailedTrialDoesNotEndIt) {

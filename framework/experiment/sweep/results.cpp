@@ -1,3 +1,4 @@
+#include <lacuna/core/random.h>
 #include <lacuna/experiment/sweep/folder.h>
 #include <lacuna/experiment/sweep/results.h>
 
@@ -40,6 +41,25 @@ Value summarize_part(const Value& part, const std::string& select) {
   return scores;
 }
 
+// A hash of which tasks were trained, and on what scale they are scored.
+std::string basis_of(const Value& part) {
+  const Value& tasks = part.at("tasks");
+  Random hash;
+  for (Index t = 0; t < tasks.size(); ++t) {
+    const Value& task = tasks.items()[t];
+    if (task.at("training_labels").integer() == 0) continue;
+    hash = hash.fork(tasks.keys()[t]);
+    if (const Value* scale = task.find("scale")) hash = hash.fork(scale->text());
+  }
+  return std::to_string(hash.bits(0));
+}
+
+bool are_rivals(const SweepSpec& spec, const Trial& a, const Trial& b) {
+  return std::ranges::all_of(spec.axes, [&](const SweepAxis& axis) {
+    return !axis.is_compared || a.settings.at(axis.name) == b.settings.at(axis.name);
+  });
+}
+
 Value trial_entry(const Trial& trial, const std::string& select) {
   Value entry = Value::map({{"name", trial.name}, {"settings", trial.settings}});
   for (const char* part : {"valid", "test"}) {
@@ -58,6 +78,7 @@ Value summarize_run(const Value& metrics, const std::string& select) {
   for (const char* name : {"valid", "test"}) {
     if (const Value* part = metrics.find(name)) scores[name] = summarize_part(*part, select);
   }
+  if (const Value* valid = metrics.find("valid")) scores["basis"] = basis_of(*valid);
   if (const Value* run = metrics.find("run"))
     scores["run"] = Value::map({{"epoch", run->at("kept_epoch")}});
   return scores;
@@ -105,16 +126,28 @@ std::vector<const Trial*> SweepResults::winners() const {
   const std::vector<const Trial*> order = ranked();
   std::vector<const Trial*> best;
   for (const Trial& trial : trials) {
-    const auto is_rival = [&](const Trial* other) {
-      return std::ranges::all_of(spec.axes, [&](const SweepAxis& axis) {
-        return !axis.is_compared || other->settings.at(axis.name) == trial.settings.at(axis.name);
-      });
-    };
+    const auto is_rival = [&](const Trial* other) { return are_rivals(spec, trial, *other); };
     if (std::ranges::any_of(best, is_rival)) continue;
     if (const auto first = std::ranges::find_if(order, is_rival); first != order.end())
       best.push_back(*first);
   }
   return best;
+}
+
+std::string SweepResults::caution() const {
+  const auto basis = [](const Trial* trial) { return trial->runs.front().scores.find("basis"); };
+  const std::vector<const Trial*> order = ranked();
+  for (const Trial* winner : winners()) {
+    for (const Trial* other : order) {
+      if (!are_rivals(spec, *winner, *other) || basis(winner) == nullptr ||
+          *basis(winner) == *basis(other))
+        continue;
+      return "These trials differ in the tasks that they train, or in their labels' scale, so "
+             "their "
+             "scores may not compare. Set sweep.select to a score that they share.";
+    }
+  }
+  return "";
 }
 
 Value SweepResults::to_value() const {

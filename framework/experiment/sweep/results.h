@@ -34,6 +34,8 @@ struct SweepResults {
   std::vector<const Trial*> ranked() const;
   /// The best trial for each value of the axes in `by`, in the order of those values.
   std::vector<const Trial*> winners() const;
+  /// Why the ranking may mislead, or an empty text.
+  std::string caution() const;
 
   /// The winners with their test scores, the ranked table, and any failures.
   std::string to_text() const;

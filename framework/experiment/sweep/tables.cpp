@@ -196,7 +196,8 @@ std::string SweepResults::to_text() const {
   std::string text;
   for (const SweepTable& table : tables_of(*this))
     text += (text.empty() ? "" : "\n") + table_text(table);
-  return text;
+  const std::string doubt = caution();
+  return doubt.empty() ? text : text + "\n" + doubt + "\n";
 }
 
 std::string SweepResults::to_html() const {
@@ -211,6 +212,7 @@ std::string SweepResults::to_html() const {
     }
     page += "</table>\n";
   }
+  if (const std::string doubt = caution(); !doubt.empty()) page += html_element("p", doubt) + "\n";
   return page + "</html>\n";
 }
 

@@ -105,7 +105,12 @@ Value splits_by_fold(const SweepSpec& spec, Value split) {
                        ".folds: a list names the folds of a split of the type folds; " +
                        "for k-fold cross-validation give their number");
     }
+    const std::vector<std::string> tested = Options(split).texts("test", {}, "");
     for (const std::string& fold : spec.fold_names) {
+      if (std::ranges::count(tested, fold) > 0) {
+        throw InputError(fmt::format("{}.folds: {} is in data.split.test, so it cannot validate",
+                                     spec.where, quote(fold)));
+      }
       split["valid"] = Value::list({fold});
       const bool is_plain = !fold.empty() && fold.size() < 10 &&
                             fold.find_first_not_of("0123456789") == std::string::npos;
