@@ -42,6 +42,11 @@ TEST_F(DoubtfulTables, DecimalCommasCarryOverToNewDataUnlessItIsSetOtherwise) {
   EXPECT_THAT([&] { read("1", "trunk: mlp"); }, throws_with("trunk"));
 }
 
+TEST_F(DoubtfulTables, AFileWithBothMarksSettlesNothing) {
+  EXPECT_THAT([&] { load_csv("a;b;y\n0,5;0.5;5.751\n1;1;1\n", heads); },
+              throws_with("'5.751'", "ambiguous"));
+}
+
 TEST_F(DoubtfulTables, AMarkThatComesTwiceSeparatesThousands) {
   EXPECT_EQ(labels_of(load_csv("x;y\n1;5,878,707\n2;1,250\n", heads)), (Rows{{5878707}, {1250}}));
 }

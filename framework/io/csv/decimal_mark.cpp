@@ -107,7 +107,7 @@ bool DecimalEvidence::is_text() const {
   return std::popcount(word_hashes_) > kMostMarkers;
 }
 
-NumberStyle DecimalEvidence::style(bool file_uses_comma) const {
+NumberStyle DecimalEvidence::style(bool file_uses_comma, bool file_has_comma) const {
   NumberStyle result{.is_text = is_text()};
   if (point_.as_decimal > 0 && comma_.as_decimal > 0) {
     result.doubt =
@@ -120,9 +120,14 @@ NumberStyle DecimalEvidence::style(bool file_uses_comma) const {
   const Sightings& other = uses_comma ? point_ : comma_;
   result.decimal = uses_comma ? ',' : '.';
   result.has_groups = own.after_groups > 0;
-  if (other.unclear > 0 && !result.has_groups) {
+  const auto doubt = [&](char mark, Index line) {
     result.doubt = fmt::format("the {} on line {} may mark decimals or thousands",
-                               uses_comma ? "point" : "comma", other.unclear);
+                               mark == '.' ? "point" : "comma", line);
+  };
+  if (other.unclear > 0 && !result.has_groups) {
+    doubt(other_mark(result.decimal), other.unclear);
+  } else if (!uses_comma && file_has_comma && own.as_decimal == 0 && own.unclear > 0) {
+    doubt('.', own.unclear);
   }
   return result;
 }
@@ -143,9 +148,11 @@ std::vector<NumberStyle> DecimalEvidence::settle(std::span<const DecimalEvidence
                                                  bool follows_commas) {
   const bool file_uses_comma =
       follows_commas ? !any_shows(columns, &DecimalEvidence::point_) : show_only_commas(columns);
+  const bool file_has_comma = any_shows(columns, &DecimalEvidence::comma_);
   std::vector<NumberStyle> styles;
   styles.reserve(columns.size());
-  for (const DecimalEvidence& column : columns) styles.push_back(column.style(file_uses_comma));
+  for (const DecimalEvidence& column : columns)
+    styles.push_back(column.style(file_uses_comma, file_has_comma));
   return styles;
 }
 

@@ -46,7 +46,7 @@ class DecimalEvidence {
   static bool any_shows(std::span<const DecimalEvidence> columns, Sightings DecimalEvidence::*mark);
   bool shows_nothing_new(std::string_view cell) const;
   bool is_text() const;
-  NumberStyle style(bool file_uses_comma) const;
+  NumberStyle style(bool file_uses_comma, bool file_has_comma) const;
 
   Sightings point_;
   Sightings comma_;
