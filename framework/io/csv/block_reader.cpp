@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace lacuna::csv {
 namespace {
@@ -103,15 +104,26 @@ std::shared_ptr<Block> BlockReader::cut_block() {
   return block;
 }
 
-Blocks BlockReader::next(Executor& executor) {
-  std::vector<std::shared_ptr<Block>> blocks;
+// A fault waits until the blocks before it are split, which may hold an earlier one.
+void BlockReader::read_ahead() try {
   for (Index bytes = 0; bytes < kBlocksAtOnce * kBlockBytes;) {
     auto block = cut_block();
     if (!block) break;
     bytes += std::ssize(block->text);
-    blocks.push_back(std::move(block));
+    ahead_.push_back(std::move(block));
   }
-  executor.for_each(std::ssize(blocks), [&](Index i, Worker&) { split_rows(*blocks[i]); });
+} catch (...) {
+  fault_ahead_ = std::current_exception();
+}
+
+Blocks BlockReader::next(Executor& executor) {
+  if (ahead_.empty() && !fault_ahead_) read_ahead();
+  if (fault_ahead_) std::rethrow_exception(fault_ahead_);
+  const std::vector<std::shared_ptr<Block>> blocks = std::exchange(ahead_, {});
+  // Reading is serial, so one thread reads on while the others split.
+  executor.for_each(1 + std::ssize(blocks), [&](Index shard, Worker&) {
+    shard == 0 ? read_ahead() : split_rows(*blocks[shard - 1]);
+  });
   return {blocks.begin(), blocks.end()};
 }
 

@@ -3,6 +3,7 @@
 #include <lacuna/io/csv/dialect.h>
 #include <lacuna/io/csv/record.h>
 
+#include <exception>
 #include <memory>
 
 namespace lacuna {
@@ -47,6 +48,7 @@ class BlockReader {
   bool read_more();
   void skip_to_line(Index line);
   std::shared_ptr<Block> cut_block();
+  void read_ahead();
   void split_rows(Block& block) const;
   void check_row(const Block& block, const Record& record, Index line) const;
   [[noreturn]] void fail(Index line, std::string_view problem) const;
@@ -58,6 +60,8 @@ class BlockReader {
   std::string pending_;  // text that is in no block yet
   Index line_ = 1;       // on which `pending_` starts
   bool ended_ = false;
+  std::vector<std::shared_ptr<Block>> ahead_;  // cut, and not yet split
+  std::exception_ptr fault_ahead_;
 };
 
 }  // namespace lacuna::csv
