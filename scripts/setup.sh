@@ -13,7 +13,7 @@ build_packages=(
   librdkit-dev libboost-dev libopenmpi-dev openmpi-bin
 )
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev graphviz chromium)
-lint_packages=(clang-format git)
+lint_packages=(clang-format clang-tidy git)
 
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 

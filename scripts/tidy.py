@@ -20,8 +20,8 @@ ROOT = Path(__file__).resolve().parent.parent
 CONFIG = ROOT / ".clang-tidy"
 # GCC's flags and Clang's own warnings are the build's business.
 CLANG_FLAGS = ["-w", "-Qunused-arguments"]
-# Boost 1.74, which RDKit includes, parses under this Clang only by its path for an old compiler.
-OLD_BOOST_FLAGS = ["-D__EDG_VERSION__=243"]
+# Boost 1.74, which RDKit includes, parses only under a Clang of its own age.
+SYSTEM_TIDY = "/usr/bin/clang-tidy"
 FINDING = re.compile(r"^(?=(?:\S.*?:\d+:\d+: )?(?:warning|error): )", re.MULTILINE)
 LOCATION = re.compile(r"^/\S.*?(?=:\d+:\d+: )", re.MULTILINE)
 
@@ -118,9 +118,9 @@ def check(unit: Unit, cache: Path, version: bytes) -> list[str]:
         print(f"{unit.name}: clean (cached)", file=sys.stderr)
         return []
     start = time.monotonic()
-    flags = unit.flags + CLANG_FLAGS + (OLD_BOOST_FLAGS if "rdkit" in unit.name else [])
+    program = SYSTEM_TIDY if "rdkit" in unit.name else "clang-tidy"
     result = subprocess.run(
-        ["clang-tidy", "--quiet", f"--config-file={CONFIG}", main, "--", *flags],
+        [program, "--quiet", f"--config-file={CONFIG}", main, "--", *unit.flags, *CLANG_FLAGS],
         capture_output=True,
         text=True,
         check=False,
